@@ -1,0 +1,21 @@
+"""The `moodgraph` command. Each command imports its machinery when it runs, to start quickly."""
+
+from typing import Any
+
+import click
+
+from moodgraph.errors import MoodgraphError
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except MoodgraphError as error:
+            raise click.ClickException(str(error)) from error
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="moodgraph")
+def main() -> None:
+    """Who thinks what of which ticker, why, and with what emotion."""

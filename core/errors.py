@@ -1,0 +1,20 @@
+"""The errors that a user can put right."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+class MoodgraphError(Exception):
+    """Bad input or settings. The message names the cause, and the command line shows it alone."""
+
+
+@contextmanager
+def needs_extra(extra: str) -> Iterator[None]:
+    """Turn a failed import into the command that installs it."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise ModuleNotFoundError(
+            f"{error.name} is missing. In a clone of moodgraph, run: pip install '.[{extra}]'",
+            name=error.name,
+        ) from error

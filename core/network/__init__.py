@@ -1,0 +1,1 @@
+"""The torch network. Only training imports it."""

@@ -1,0 +1,1 @@
+"""Data, losses, training on Ray Train, evaluation and export."""
