@@ -3,44 +3,92 @@
 import logging
 import os
 import secrets
-import sys
+import signal
 import tempfile
+import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-# Ray reads these when it is imported.
-_QUIET_SETTINGS = {
-    "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # Loopback only, and no route look-up.
+import ray
+from ray._private import ray_constants
+from ray._raylet import AuthenticationTokenLoader, Config
+
+_SETTINGS = {
+    "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # On Linux too: loopback only, and no route look-up.
     "RAY_USAGE_STATS_ENABLED": "0",
-    "RAY_AUTH_MODE": "token",
+    "RAY_AUTH_MODE": "token",  # Other users of the machine can reach loopback.
+    "RAY_enable_worker_prestart": "0",  # Early workers would lack the real home, and go unused.
 }
+# A socket's path holds about 100 bytes, of which Ray and the scratch folder's name take 80.
+_LONGEST_TEMP_PATH = 20
 
 
 @contextmanager
-def local_ray(cpus: int) -> Iterator[None]:
-    """Start Ray with this many logical CPUs, and stop it on the way out."""
-    if "ray" not in sys.modules:
-        os.environ.update(_QUIET_SETTINGS)
-    os.environ.setdefault("RAY_AUTH_TOKEN", secrets.token_hex(32))
-    import ray
+def local_ray(cpus: int, *, worker_output: bool = True) -> Iterator[None]:
+    """Start Ray with this many logical CPUs, and leave nothing of it behind.
 
-    real_home = str(Path.home())
-    with tempfile.TemporaryDirectory(prefix="moodgraph-") as home:
+    If the program has a Ray already, that one is used and left running. `worker_output` shows
+    what workers print.
+    """
+    if ray.is_initialized():
+        yield
+        return
+
+    temp = tempfile.gettempdir()
+    with ExitStack() as stack:
+        scratch = stack.enter_context(
+            tempfile.TemporaryDirectory(
+                prefix="ray-",
+                dir=temp if len(os.fsencode(temp)) <= _LONGEST_TEMP_PATH else "/tmp",
+                ignore_cleanup_errors=True,
+            )
+        )
+        stack.enter_context(_private_settings())
+        if threading.current_thread() is threading.main_thread():
+            stack.callback(signal.signal, signal.SIGTERM, signal.getsignal(signal.SIGTERM))
+        stack.callback(ray.shutdown, wait_for_processes=True)
+
         # Ray asks the clouds' metadata addresses where it runs, unless this file is in its home.
-        Path(home, "ray_bootstrap_config.yaml").write_text("{}")
-        os.environ["HOME"] = home
-        try:
+        Path(scratch, "ray_bootstrap_config.yaml").write_text("{}")
+        real_home = str(Path.home())
+        with _environment(HOME=scratch):
             ray.init(
                 address="local",
                 num_cpus=cpus,
                 include_dashboard=False,
                 logging_level=logging.ERROR,
+                log_to_driver=worker_output,
                 runtime_env={"env_vars": {"HOME": real_home}},
+                _temp_dir=scratch,
             )
-        finally:
-            os.environ["HOME"] = real_home
-        try:
+        yield
+
+
+@contextmanager
+def _private_settings() -> Iterator[None]:
+    """Ray reads its settings once, on import, so this process's copies are changed as well."""
+    was_routable = ray_constants.ENABLE_RAY_CLUSTER
+    try:
+        with _environment(**_SETTINGS, RAY_AUTH_TOKEN=secrets.token_hex(32)):
+            ray_constants.ENABLE_RAY_CLUSTER = False
+            Config.initialize("")
+            AuthenticationTokenLoader.instance().reset_cache()
             yield
-        finally:
-            ray.shutdown()
+    finally:
+        ray_constants.ENABLE_RAY_CLUSTER = was_routable
+        Config.initialize("")
+
+
+@contextmanager
+def _environment(**variables: str) -> Iterator[None]:
+    """Set variables for a while. Those that Ray adds meanwhile go too."""
+    before = dict(os.environ)
+    os.environ.update(variables)
+    try:
+        yield
+    finally:
+        for name in os.environ.keys() - before.keys():
+            if name in variables or name.startswith("RAY_"):
+                del os.environ[name]
+        os.environ.update({name: before[name] for name in variables if name in before})
