@@ -1,0 +1,107 @@
+"""Whether text is a table, and if so its separator, its quoting and its header.
+
+`csv.Sniffer` is misled by the punctuation in posts, so the separator is the one that reveals known names.
+"""
+
+import csv
+import re
+from collections import Counter
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import islice
+
+from moodgraph.errors import MoodgraphError
+from moodgraph.pipeline.readers.options import ReadOptions
+from moodgraph.pipeline.readers.tables import HEADER_SEARCH_ROWS, find_header
+from moodgraph.pipeline.readers.text_file import split_lines
+
+_SEPARATORS = ",;\t|"
+_EXCEL_HINT = re.compile(r'"?sep=([^"\r\n])"?[,;\t]*[\r\n]', re.IGNORECASE)
+_NAME = re.compile(r"([^\W\d][\w .:()#/%-]{0,60})?")
+_ID_OR_TIME = re.compile(r"\d[\d:./+ TZ-]*|\w{3} \w{3} \d\d [\d: +]+\w* \d{4}")
+_QUOTED_CELL = re.compile(r'"([^"]|"")*"')
+
+
+@dataclass(frozen=True)
+class Dialect:
+    separator: str
+    header: list[str]
+    header_end: int  # The lines up to here hold no records.
+    is_quoted: bool
+    has_padding: bool  # As in `a, b, "c"`
+    is_from_r: bool  # R quotes every string, so a bare NA is a missing value.
+
+
+@dataclass(frozen=True)
+class _Trial:
+    """The start of a file, split on one separator."""
+
+    separator: str
+    roles: int
+    header: list[str]
+    header_end: int
+    is_first: bool
+    rows: list[list[str]]
+
+    @property
+    def is_regular(self) -> bool:
+        width = len(self.header)
+        widths = Counter(map(len, self.rows))
+        return width > 1 and widths[width] >= 0.7 * len(self.rows)
+
+    @property
+    def is_table(self) -> bool:
+        if self.roles > 1 or (self.roles and self.is_first):
+            return True
+        has_names = all(map(_NAME.fullmatch, self.header))
+        return self.is_regular and bool(self.rows) and (has_names or bool(self.roles))
+
+    @property
+    def lacks_header(self) -> bool:
+        rows = [self.header, *(row for row in self.rows if len(row) == len(self.header))]
+        has_data_column = any(all(map(_ID_OR_TIME.fullmatch, column)) for column in zip(*rows, strict=True))
+        return len(rows) > 1 and self.is_regular and has_data_column
+
+
+def find_dialect(head: str, options: ReadOptions) -> Dialect | None:
+    """None for text that is no table."""
+    hint = _EXCEL_HINT.match(head)
+    lines = split_lines(head)
+    trials = [_try(lines, separator, bool(hint), options) for separator in (hint[1] if hint else _SEPARATORS)]
+    tables = [trial for trial in trials if trial.is_table or hint]
+    if not tables:
+        if any(trial.lacks_header for trial in trials):
+            raise MoodgraphError("is a table with no header; add a first line of names, such as id,date,text")
+        return None
+    best = max(tables, key=lambda trial: (trial.roles, trial.is_regular, len(trial.header)))
+    header_line = lines[best.header_end - 1].rstrip("\r\n") if best.header_end else ""
+    cells = header_line.split(best.separator)
+    has_padding = len(cells) > 1 and all(cell.startswith(" ") for cell in cells[1:])
+    return Dialect(
+        best.separator,
+        [name.strip().strip('"') for name in best.header],
+        best.header_end,
+        is_quoted=not (best.separator == "\t" and _is_unquoted(lines[best.header_end :], len(cells))),
+        has_padding=has_padding,
+        is_from_r=all(map(_QUOTED_CELL.fullmatch, cells)),
+    )
+
+
+def _try(lines: list[str], separator: str, has_hint: bool, options: ReadOptions) -> _Trial:
+    reader = csv.reader(lines[has_hint:], delimiter=separator)
+    rows, ends = [], []
+    with suppress(csv.Error):
+        for row in islice((row for row in reader if "".join(row).strip()), HEADER_SEARCH_ROWS):
+            rows.append(row)
+            ends.append(reader.line_num + has_hint)
+    if not rows:
+        return _Trial(separator, 0, [], 0, True, [])
+    index, roles = find_header(rows, options)
+    return _Trial(separator, roles, rows[index], ends[index], index == 0, rows[index + 1 :])
+
+
+def _is_unquoted(lines: list[str], width: int) -> bool:
+    """A writer that quotes would have quoted every cell that holds a quote."""
+    rows = [line.rstrip("\r\n").split("\t") for line in lines if line.strip()]
+    has_bare_quote = any('"' in cell and not _QUOTED_CELL.fullmatch(cell) for row in rows for cell in row)
+    return has_bare_quote and all(len(row) == width for row in rows[:-1]) and len(rows[-1]) <= width

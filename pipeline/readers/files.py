@@ -1,0 +1,77 @@
+"""Recognising a file by its content, and reading it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from moodgraph.errors import MoodgraphError
+from moodgraph.pipeline.readers.batches import batches
+from moodgraph.pipeline.readers.compression import ZIP_MAGIC, first_bytes
+from moodgraph.pipeline.readers.delimited import open_delimited
+from moodgraph.pipeline.readers.dialects import find_dialect
+from moodgraph.pipeline.readers.json_posts import open_json
+from moodgraph.pipeline.readers.json_values import is_json
+from moodgraph.pipeline.readers.options import ReadOptions
+from moodgraph.pipeline.readers.parquet import PARQUET_MAGIC, open_parquet
+from moodgraph.pipeline.readers.plain_text import open_plain_text
+from moodgraph.pipeline.readers.source import Layout, Source
+from moodgraph.pipeline.readers.text_file import TextFile
+from moodgraph.pipeline.readers.workbook import open_workbook
+from moodgraph.pipeline.records import Batch
+
+_OTHER_FORMATS = (
+    "%PDF-",
+    "<!doctype html",
+    "<html",
+    "<?xml",
+    "<stata_dta",
+    "{\\rtf",
+    "version https://git-lfs",
+)
+
+
+def describe(path: Path, options: ReadOptions) -> Layout:
+    """What a file holds, judged from its start."""
+    with _naming(path):
+        return _open(path, options).layout
+
+
+def read(path: Path, options: ReadOptions) -> Iterator[Batch]:
+    """Every record of a file, as a post, a reject or a count, in bounded memory."""
+    with _naming(path):
+        for batch in batches(_open(path, options), options):
+            batch.warnings = [f"{path}: {warning}" for warning in batch.warnings]
+            yield batch
+
+
+def _open(path: Path, options: ReadOptions) -> Source:
+    magic = first_bytes(path)
+    if magic == PARQUET_MAGIC:
+        return open_parquet(path, options)
+    if magic == ZIP_MAGIC:
+        return open_workbook(path, options)
+    file = TextFile(path, options.encoding)
+    start = file.head[:1024]
+    if start.count("\0") > len(start) // 100 or start.lstrip().lower().startswith(
+        tuple(map(str.lower, _OTHER_FORMATS))
+    ):
+        raise MoodgraphError(
+            "is not CSV, JSON, plain text, Parquet or xlsx; "
+            "if it is UTF-16 with no byte-order mark, give --encoding utf-16-le"
+        )
+    if is_json(file.head):
+        return open_json(file, options)
+    if dialect := find_dialect(file.head, options):
+        return open_delimited(file, dialect, options)
+    return open_plain_text(file, options)
+
+
+@contextmanager
+def _naming(path: Path) -> Iterator[None]:
+    """Make each failure one line that starts with the file."""
+    try:
+        yield
+    except MoodgraphError as error:
+        raise MoodgraphError(f"{path}: {' '.join(str(error).splitlines())}") from error
+    except OSError as error:
+        raise MoodgraphError(f"{path}: {error.strerror or error}") from error

@@ -1,0 +1,179 @@
+"""The values in a JSON file: one a line, or in an array, or pretty-printed one after another."""
+
+import json
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+import orjson
+
+from moodgraph.errors import MoodgraphError
+from moodgraph.pipeline.readers.limits import BATCH_CHARS, MAX_RECORD_CHARS
+from moodgraph.pipeline.readers.source import Reject
+from moodgraph.pipeline.readers.text_file import CUT, TextFile, is_marked, reject_text, split_lines
+
+# Slower than orjson, but it takes NaN, lone surrogates and raw control characters.
+_LENIENT = json.JSONDecoder(strict=False)
+_OPENING = re.compile(r'\s*(\[\s*)*(\{\s*["}]|(?<=[\[\s])\]\s*$)|\s*\[\s*"([^"\\]|\\.)*"\s*[,\]]\s*("|$)')
+_BETWEEN_VALUES = re.compile(r"[\s,\[\]\ufeff]*")
+_TOO_DEEP = "the record is nested too deeply"
+_LINES_TO_TRY = 5
+
+# A batch of values: each with the line that it starts on, and a reject in place of a damaged one.
+Values = list[tuple[int, Any]]
+
+
+def is_json(head: str) -> bool:
+    return bool(_OPENING.match(head)) or _is_json_lines(head)
+
+
+def json_values(file: TextFile) -> Iterator[Values]:
+    return _lines(file) if _is_json_lines(file.head) else _Document(file).batches()
+
+
+def _is_json_lines(head: str) -> bool:
+    """The first line may be damaged, as when a file was split by size, or too long to see whole."""
+    if head.lstrip().startswith("["):
+        return False
+    for line in head.lstrip().split("\n", _LINES_TO_TRY)[:_LINES_TO_TRY]:
+        with suppress(ValueError, RecursionError):
+            if line.startswith("{") and _LENIENT.decode(line):
+                return True
+    return False
+
+
+def _lines(file: TextFile) -> Iterator[Values]:
+    offset = 0
+    for block in file.blocks():
+        lines = split_lines(block)
+        values: Values = []
+        for position, line in enumerate(lines, offset + 1):
+            if not line.isspace():
+                try:
+                    values.append((position, orjson.loads(line)))
+                except orjson.JSONDecodeError:
+                    values += [(position, value) for value in _odd_line(position, line)]
+        offset += len(lines)
+        yield values
+
+
+def _odd_line(position: int, line: str) -> Iterator[Any]:
+    """The values on a line that orjson refused. There may be several, where files were joined."""
+    if is_marked(line):
+        yield reject_text(position, line)
+        return
+    start = 0
+    while (start := re.compile(r"[\s,\ufeff\x1e]*").match(line, start).end()) < len(line):  # type: ignore[union-attr]
+        try:
+            value, end = _LENIENT.raw_decode(line, start)
+            if not isinstance(value, dict | list):
+                raise ValueError("expected an object")
+        except RecursionError:
+            yield reject_text(position, line[start:], _TOO_DEEP, "too_large")
+            return
+        except ValueError as error:
+            reason = "malformed" if line.endswith(("\n", "\r")) else "truncated"
+            yield reject_text(position, line[start:], _cause(error), reason)
+            return
+        yield value
+        start = end
+
+
+def _cause(error: ValueError) -> str:
+    return f"not valid JSON: {getattr(error, 'msg', error)}"
+
+
+class _Document:
+    """Takes values off the front of the text. Brackets between them are passed over, so arrays stream."""
+
+    def __init__(self, file: TextFile) -> None:
+        self._blocks = file.blocks(whole_lines=False)
+        self._text = ""
+        self._at = 0
+        self._line = 1
+        self._open_arrays = 0
+        self._indent: str | None = None  # Of the value at hand, if it begins a line.
+
+    def batches(self) -> Iterator[Values]:
+        values: Values = []
+        size = 0
+        while self._find_value():
+            line = self._line
+            value, end = self._decode()
+            values.append((line, value))
+            size += end - self._at
+            self._move_to(end)
+            if size > BATCH_CHARS:
+                yield values
+                values, size = [], 0
+        if self._open_arrays > 0:
+            values.append((self._line, Reject(self._line, "truncated", "the file ends inside an array", "")))
+        yield values
+
+    def _find_value(self) -> bool:
+        gap = ""
+        while True:
+            match = _BETWEEN_VALUES.match(self._text, self._at)
+            assert match
+            self._open_arrays += match[0].count("[") - match[0].count("]")
+            gap = (gap + match[0])[-200:]
+            self._move_to(match.end())
+            if self._at < len(self._text):
+                self._indent = gap.rpartition("\n")[2] if "\n" in gap or self._line == 1 else None
+                return True
+            if not self._read_more():
+                return False
+
+    def _decode(self) -> tuple[Any, int]:
+        while True:
+            try:
+                value, end = _LENIENT.raw_decode(self._text, self._at)
+            except RecursionError:
+                return self._give_up(_TOO_DEEP, "too_large")
+            except ValueError as error:
+                may_be_partial = "\n" not in self._text[getattr(error, "pos", 0) :] or "Unterminated" in str(
+                    error
+                )
+                if may_be_partial and len(self._text) - self._at > MAX_RECORD_CHARS:
+                    raise MoodgraphError(
+                        f"the JSON value on line {self._line} is damaged or over {MAX_RECORD_CHARS:,} "
+                        "characters; save the posts as JSON lines or as one array"
+                    ) from None
+                if not (may_be_partial and self._read_more()):
+                    return self._give_up(_cause(error), "malformed")
+            else:
+                raw = self._text[self._at : end]
+                return reject_text(self._line, raw) if is_marked(raw) else value, end
+
+    def _give_up(self, detail: str, reason: str) -> tuple[Reject, int]:
+        """Reject up to the next object with this one's indent. Without one, the rest can't be read."""
+        sibling = re.compile(
+            rf"\n{(self._indent or '').strip('[,')}(?=\{{)"
+            if (self._indent or "").strip() in ("", "[")
+            else r"\n(?=\{)"
+        )
+        while not (match := sibling.search(self._text, self._at)):
+            if len(self._text) - self._at > MAX_RECORD_CHARS or not self._read_more():
+                rest = self._text[self._at :]
+                self._blocks, self._open_arrays = iter(()), 0
+                if reason == "too_large" and CUT not in rest:
+                    raise MoodgraphError(f"line {self._line}: {detail}")
+                return reject_text(self._line, rest, f"{detail}; nothing after it is read", "truncated"), len(
+                    self._text
+                )
+        return reject_text(self._line, self._text[self._at : match.start()], detail, reason), match.start()
+
+    def _read_more(self) -> bool:
+        """Double the unread text, so that a large value is parsed only a few times."""
+        unread = self._text[self._at :]
+        blocks = [
+            block for _, block in zip(range(1 + len(unread) // BATCH_CHARS), self._blocks, strict=False)
+        ]
+        if blocks:
+            self._text, self._at = "".join([unread, *blocks]), 0
+        return bool(blocks)
+
+    def _move_to(self, index: int) -> None:
+        self._line += self._text.count("\n", self._at, index)
+        self._at = index

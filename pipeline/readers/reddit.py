@@ -1,0 +1,78 @@
+"""Reddit comments and submissions: dumps, API listings, and tables made from them."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import pyarrow.compute as pc
+
+from moodgraph.pipeline.readers.shapes import Fields, Json, JsonShape, Post, TableShape, dig
+
+_COMMENT, _SUBMISSION = "t1_", "t3_"
+_COLUMNS = {"id": "id", "time": "created_utc", "author": "author"}
+
+
+def _recognises(record: Json) -> bool:
+    if "created_utc" not in record:
+        return record.get("kind") in ("Listing", "t1", "t3") and type(record.get("data")) is dict
+    is_reddits = not record.keys().isdisjoint(("subreddit", "link_id", "selftext", "parent_id"))
+    return is_reddits and ("body" in record or "title" in record)
+
+
+def _posts(record: Json) -> Iterator[Post | None]:
+    if "created_utc" in record:
+        yield _post(record)
+    elif record["kind"] == "Listing":
+        for child in record["data"]["children"]:
+            yield from _posts(child)
+    elif record["kind"] in ("t1", "t3"):
+        yield _post(record["data"])
+        if dig(record, "data", "replies"):
+            yield from _posts(record["data"]["replies"])
+    else:
+        yield None
+
+
+def _post(item: Json) -> Post:
+    title = item.get("title")
+    return Post(
+        item,
+        id=_full_name(_COMMENT if title is None else _SUBMISSION, item.get("id")),
+        text=item.get("selftext") or item.get("body"),
+        time=item["created_utc"],
+        author=item.get("author"),
+        reply_to=item.get("parent_id"),
+        title=title,
+    )
+
+
+def _full_name(prefix: str, short_id: Any) -> str | None:
+    """Replies name their parent with its prefix, so ids need it too."""
+    return prefix + str(short_id).removeprefix(prefix) if short_id else None
+
+
+def _with_full_names(prefix: str) -> Callable[[Fields], Fields]:
+    return lambda fields: (
+        fields
+        | {
+            role: pc.replace_substring_regex(ids, "^([0-9a-z]+)$", rf"{prefix}\1")
+            for role, ids in fields.items()
+            if role == "id"
+        }
+    )
+
+
+DUMP = JsonShape("Reddit", "reddit", {"text": "body, or title and selftext", **_COLUMNS}, _recognises, _posts)
+COMMENTS = TableShape(
+    "Reddit comments",
+    "reddit",
+    lambda names: names >= {"id", "body", "created_utc", "parent_id"} and "title" not in names,
+    {"text": "body", "reply_to": "parent_id", **_COLUMNS},
+    _with_full_names(_COMMENT),
+)
+SUBMISSIONS = TableShape(
+    "Reddit submissions",
+    "reddit",
+    lambda names: names >= {"id", "title", "selftext", "created_utc"} and "body" not in names,
+    {"text": "selftext", "title": "title", **_COLUMNS},
+    _with_full_names(_SUBMISSION),
+)

@@ -1,0 +1,87 @@
+"""Tweets from the X API: v1.1 statuses, and v2 pages, stream events and flattened tweets."""
+
+from collections.abc import Iterator
+
+from moodgraph.pipeline.readers.shapes import Json, JsonShape, Post, dig
+
+_V1_NOTICES = ("delete", "limit", "scrub_geo", "status_withheld", "user_withheld", "disconnect")
+_V2_KEYS = ("edit_history_tweet_ids", "referenced_tweets", "note_tweet", "public_metrics")
+
+
+def _is_v1(record: Json) -> bool:
+    if "text" in record or "full_text" in record:
+        has_x_keys = "id_str" in record or "retweeted_status" in record or "extended_tweet" in record
+        return has_x_keys and type(record.get("user", {})) is dict
+    return len(record) == 1 and any(type(record.get(notice)) is dict for notice in _V1_NOTICES)
+
+
+def _v1_posts(status: Json) -> tuple[Post | None]:
+    if "text" not in status and "full_text" not in status:
+        return (None,)
+    original = status.get("retweeted_status")
+    written = original or status
+    extended = written.get("extended_tweet")
+    user = status.get("user") or {}
+    post = Post(
+        status,
+        status.get("id_str") or status.get("id"),
+        (extended and extended.get("full_text")) or written.get("full_text") or written.get("text"),
+        status.get("created_at") or status.get("timestamp_ms"),
+        user.get("screen_name") or user.get("id_str") or user.get("id"),
+        status.get("in_reply_to_status_id_str") or status.get("in_reply_to_status_id"),
+        (original.get("id_str") or original.get("id")) if original else None,
+    )
+    return (post,)
+
+
+def _is_v2_tweet(record: Json) -> bool:
+    return "text" in record and not record.keys().isdisjoint(_V2_KEYS)
+
+
+def _is_v2(record: Json) -> bool:
+    if dig(record, "meta", "result_count") is not None:
+        return True
+    data = record.get("data")
+    first = data[0] if data and type(data) is list else data
+    if type(first) is not dict:
+        return _is_v2_tweet(record)
+    return _is_v2_tweet(first) or ("text" in first and "includes" in record)
+
+
+def _v2_posts(page: Json) -> Iterator[Post]:
+    tweets = page.get("data") or ([page] if "text" in page else [])
+    users = {user["id"]: user for user in dig(page, "includes", "users") or ()}
+    included = {tweet["id"]: tweet for tweet in dig(page, "includes", "tweets") or ()}
+    for tweet in [tweets] if type(tweets) is dict else tweets:
+        references = {reference["type"]: reference for reference in tweet.get("referenced_tweets") or ()}
+        original = references.get("retweeted", {})  # twarc's flatten puts the original's text here.
+        author = users.get(tweet.get("author_id")) or tweet.get("author")
+        yield Post(
+            tweet,
+            id=tweet.get("id"),
+            text=_v2_text(included.get(original.get("id"), original)) or _v2_text(tweet),
+            time=tweet.get("created_at"),
+            author=dig(author, "username") or tweet.get("username") or tweet.get("author_id"),
+            reply_to=dig(references, "replied_to", "id"),
+            repost_of=original.get("id"),
+        )
+
+
+def _v2_text(tweet: Json) -> str | None:
+    return dig(tweet, "note_tweet", "text") or tweet.get("text")
+
+
+V1 = JsonShape(
+    "X v1.1",
+    "twitter",
+    {"text": "full_text", "id": "id_str", "time": "created_at", "author": "user.screen_name"},
+    _is_v1,
+    _v1_posts,
+)
+V2 = JsonShape(
+    "X v2",
+    "twitter",
+    {"text": "text", "id": "id", "time": "created_at", "author": "includes.users.username"},
+    _is_v2,
+    _v2_posts,
+)
