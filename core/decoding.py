@@ -1,0 +1,99 @@
+"""From the network's scores to opinions, a whole batch at a time."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from moodgraph.arrays import ABSENT, EXPRESSION, ROLES, TARGET, Array, Batch, OpinionArrays, softmax
+from moodgraph.windows import INSIDE_WORD
+
+OUTSIDE, BEGINS, CONTINUES = TAGS = range(3)
+MOST_TARGETS = 3
+_LONGEST_SLOT = 24  # Tokens.
+
+# From [expression, window, first and last token] to logits: the pointers [expression, slot, first and
+# last, token], then polarity, intensity, category and the number of targets.
+Pointer = Callable[[Array], Sequence[Array]]
+
+
+@dataclass(frozen=True)
+class Thresholds:
+    word: float = 0.4  # A word is in an expression above this probability.
+    opinion: float = 0.2  # An opinion is kept above this confidence.
+
+
+def decode_opinions(batch: Batch, tag_logits: Array, point: Pointer, thresholds: Thresholds) -> OpinionArrays:
+    expressions, peaks = _find_expressions(batch, tag_logits, thresholds.word)
+    if not len(expressions):
+        return OpinionArrays.of([], [])
+    pointers, polarity, intensity, category, target_count = point(expressions)
+    rows = expressions[:, 0]
+    firsts, lasts = _on_word_edges(batch, rows, pointers)
+
+    spans = np.empty((len(rows), len(ROLES), 2), np.int64)
+    spans[:, EXPRESSION] = expressions[:, 1:]
+    spans[:, TARGET:], slot_scores = _best_spans(firsts, lasts)
+    labels = np.stack([polarity.argmax(-1), intensity.argmax(-1), category.argmax(-1)], axis=1)
+
+    # Several targets share the pointer's probability.
+    counts = np.where(spans[:, TARGET, 0] == ABSENT, 1, target_count.argmax(-1) + 1)
+    confidences = peaks * softmax(polarity).max(-1) * np.minimum(slot_scores[:, 0] * counts, 1)
+    kept = np.flatnonzero(confidences > thresholds.opinion)
+
+    targets = [
+        _several_targets(firsts[index, 0], lasts[index, 0], count) if count > 1 else [spans[index, TARGET]]
+        for index, count in zip(kept.tolist(), counts[kept].tolist(), strict=True)
+    ]
+    source = np.repeat(kept, [len(found) for found in targets])
+    spans = spans[source]
+    spans[:, TARGET] = np.reshape([target for found in targets for target in found], (-1, 2))
+    return OpinionArrays(rows[source], spans, labels[source], confidences[source])
+
+
+def _find_expressions(batch: Batch, tag_logits: Array, threshold: float) -> tuple[Array, Array]:
+    """Runs of whole words that are likely in an expression, and the likeliest word's probability in each."""
+    starts_word = batch.shapes != INSIDE_WORD
+    starts_word[:, 1] = True
+    word_starts = np.maximum.accumulate(starts_word * np.arange(starts_word.shape[1]), axis=1)
+    tags = np.take_along_axis(softmax(tag_logits), word_starts[..., None], axis=1)
+    likelihood = (1 - tags[..., OUTSIDE]) * batch.text_tokens()
+    inside = likelihood > threshold
+
+    # The marks at a window's ends are never inside, so nothing rolls over them.
+    begins_anew = starts_word & (tags[..., BEGINS] > tags[..., CONTINUES])
+    opens = inside & (begins_anew | ~np.roll(inside, 1, axis=1))
+    closes = inside & np.roll(opens | ~inside, -1, axis=1)
+    rows, firsts = np.nonzero(opens)
+    peaks = np.maximum.reduceat((likelihood * inside).ravel(), np.flatnonzero(opens))
+    return np.stack([rows, firsts, np.nonzero(closes)[1]], axis=1), peaks
+
+
+def _on_word_edges(batch: Batch, rows: Array, pointers: Array) -> tuple[Array, Array]:
+    """Each token's probability of being a slot's first, and its last, where no word is cut."""
+    allowed = batch.text_tokens()[rows]
+    allowed[:, ABSENT] = True
+    starts_word = batch.shapes[rows] != INSIDE_WORD
+    edges = np.stack([allowed & starts_word, allowed & np.roll(starts_word, -1, axis=1)], axis=1)
+    edges[:, :, ABSENT] = True
+    probabilities = softmax(np.where(edges[:, None], pointers, -np.inf))
+    return probabilities[:, :, 0], probabilities[:, :, 1]
+
+
+def _best_spans(firsts: Array, lasts: Array) -> tuple[Array, Array]:
+    """The likeliest first token, the likeliest last one after it, and the first's probability."""
+    first = firsts.argmax(-1)
+    length = np.arange(firsts.shape[-1]) - first[..., None]
+    last = np.where((length >= 0) & (length < _LONGEST_SLOT), lasts, -1).argmax(-1)
+    return np.stack([first, np.where(first == ABSENT, ABSENT, last)], axis=-1), firsts.max(-1)
+
+
+def _several_targets(firsts: Array, lasts: Array, count: int) -> list[tuple[int, int]]:
+    """The likeliest first tokens, each with its likeliest last before the next target starts."""
+    likeliest = np.argsort(-firsts, kind="stable")[:count]
+    starts = sorted(token for token in likeliest if token != ABSENT and firsts[token] > firsts.max() / 5)
+    limits = [*starts[1:], len(firsts)]
+    return [
+        (first, first + lasts[first : min(limit, first + _LONGEST_SLOT)].argmax())
+        for first, limit in zip(starts, limits, strict=True)
+    ]

@@ -1,0 +1,144 @@
+"""A loaded model: strings in, `Analysis` objects out."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import islice
+from typing import Any, Protocol
+
+from moodgraph.analysis import Analysis, Opinion
+from moodgraph.arrays import Array, Batch, OpinionArrays
+from moodgraph.decoding import Thresholds, decode_opinions
+from moodgraph.graph import Graph, build_graph
+from moodgraph.readings import Reading, combine, read_scores
+from moodgraph.windows import Splitter, Window
+
+_BATCH_TOKENS = 512  # Larger batches fall out of the CPU's cache.
+_READ_AHEAD_CHARACTERS = 1_000_000
+
+
+class Engine(Protocol):
+    """What runs the network's three stages. `states` is the engine's own."""
+
+    def encode(self, ids: Array, shapes: Array) -> tuple[Any, Array]: ...
+    def point(self, states: Any, expressions: Array) -> Sequence[Array]: ...
+    def classify(self, states: Any, graph: Graph) -> Sequence[Array]: ...
+
+
+@dataclass(frozen=True)
+class Decoding:
+    """Settings that are chosen on validation data, after training."""
+
+    thresholds: Thresholds = field(default_factory=Thresholds)
+    people_weight: float = 1.0  # How far emotions move from the model labels toward people's.
+
+
+class Model:
+    """Call it on a post, or `pipe` many through it. A post's result is the same either way."""
+
+    def __init__(
+        self,
+        engine: Engine,
+        splitter: Splitter,
+        decoding: Decoding,
+        *,
+        threads: int = 1,
+        fingerprint: str = "",
+    ) -> None:
+        self.fingerprint = fingerprint
+        self._engine = engine
+        self._split = splitter
+        self._decoding = decoding
+        self._threads = threads
+
+    def __call__(self, text: str) -> Analysis:
+        return self._analyze([text])[0]
+
+    def pipe(self, texts: Iterable[str], *, batch_size: int = 2048) -> Iterator[Analysis]:
+        """Analyse posts lazily and in order, reading at most `batch_size` ahead."""
+        if isinstance(texts, str):
+            raise TypeError("pipe takes many posts. For one, call the model: model(text)")
+        if batch_size < 1:
+            raise ValueError(f"batch_size must be at least 1, not {batch_size}")
+        return (analysis for chunk in _chunks(iter(texts), batch_size) for analysis in self._analyze(chunk))
+
+    def classify(
+        self, texts: Sequence[str], opinions: Sequence[Sequence[Opinion]], *, extractor: str
+    ) -> list[Analysis]:
+        """Analyse posts whose opinions were found elsewhere, by `extractor`."""
+        posts = [self._split(text) for text in texts]
+        given = [of_post for post, of_post in zip(posts, opinions, strict=True) for _ in post]
+        return [
+            combine(text, readings, list(of_post), extractor)
+            for text, of_post, readings in zip(texts, opinions, self._read_posts(posts, given), strict=True)
+        ]
+
+    def _analyze(self, texts: Sequence[str]) -> list[Analysis]:
+        for text in texts:
+            if not isinstance(text, str):
+                raise TypeError(f"A post must be a str, not {type(text).__name__}: {text!r:.40}")
+        return [
+            combine(text, readings, [found for reading in readings for found in reading.opinions], "bundled")
+            for text, readings in zip(
+                texts, self._read_posts([self._split(text) for text in texts]), strict=True
+            )
+        ]
+
+    def _read_posts(
+        self, posts: Sequence[list[Window]], given: Sequence[Sequence[Opinion]] | None = None
+    ) -> list[list[Reading]]:
+        windows = [window for post in posts for window in post]
+        batches = list(_batches_of_one_length(windows))
+
+        def read(batch: list[int]) -> list[Reading]:
+            return self._read(
+                [windows[index] for index in batch], given and [given[index] for index in batch]
+            )
+
+        if self._threads > 1 and len(batches) > 1:
+            with ThreadPoolExecutor(self._threads) as pool:
+                results = list(pool.map(read, batches))
+        else:
+            results = [read(batch) for batch in batches]
+        readings: dict[int, Reading] = {}
+        for batch, result in zip(batches, results, strict=True):
+            readings.update(zip(batch, result, strict=True))
+        in_order = (readings[index] for index in range(len(windows)))
+        return [list(islice(in_order, len(post))) for post in posts]
+
+    def _read(self, windows: list[Window], given: Sequence[Sequence[Opinion]] | None) -> list[Reading]:
+        batch = Batch.of(windows)
+        states, tags = self._engine.encode(batch.ids, batch.shapes)
+        if given is None:
+            point = partial(self._engine.point, states)
+            opinions = decode_opinions(batch, tags, point, self._decoding.thresholds)
+        else:
+            opinions = OpinionArrays.of(windows, given)
+        logits = self._engine.classify(states, build_graph(batch, opinions))
+        return read_scores(windows, opinions, logits, self._decoding.people_weight)
+
+
+def _chunks(texts: Iterator[str], size: int) -> Iterator[list[str]]:
+    chunk: list[str] = []
+    characters = 0
+    for text in texts:
+        chunk.append(text)
+        characters += len(text) if isinstance(text, str) else 0
+        if len(chunk) == size or characters > _READ_AHEAD_CHARACTERS:
+            yield chunk
+            chunk, characters = [], 0
+    if chunk:
+        yield chunk
+
+
+def _batches_of_one_length(windows: Sequence[Window]) -> Iterator[list[int]]:
+    """With no padding, no work is wasted and no window's numbers depend on its neighbours."""
+    by_length = defaultdict(list)
+    for index, window in enumerate(windows):
+        by_length[len(window.ids)].append(index)
+    for length, indices in sorted(by_length.items(), reverse=True):
+        rows = max(_BATCH_TOKENS // length, 1)
+        for start in range(0, len(indices), rows):
+            yield indices[start : start + rows]

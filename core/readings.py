@@ -1,0 +1,92 @@
+"""From the classifier's scores for each window to one `Analysis` of the post."""
+
+from collections.abc import Sequence
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from moodgraph.analysis import Analysis, Opinion, Ticker
+from moodgraph.arrays import Array, OpinionArrays, softmax
+from moodgraph.labels import EMOTION_GROUPS, EMOTIONS, KINDS, STANCES
+from moodgraph.windows import Window
+
+GROUP_OF_EMOTION = np.array(
+    [[emotion in members for members in EMOTION_GROUPS.values()].index(True) for emotion in EMOTIONS]
+)
+_BULLISH, _BEARISH = STANCES.index("bullish"), STANCES.index("bearish")
+
+Scores = list[float]
+
+
+class Reading(NamedTuple):
+    """What the network made of one window."""
+
+    opinions: list[Opinion]
+    emotion: Scores
+    kind: Scores
+    stance: Scores
+    tickers: dict[str, Scores]
+
+
+def read_scores(
+    windows: Sequence[Window], opinions: OpinionArrays, logits: Sequence[Array], people_weight: float
+) -> list[Reading]:
+    emotion, group, kind, stance = logits
+    emotions = softmax(emotion + people_weight * group[:, GROUP_OF_EMOTION]).tolist()
+    kinds, stances = softmax(kind).tolist(), softmax(stance).tolist()
+    of_symbols = iter(stances[len(windows) :])
+    tickers = [
+        dict(zip(window.symbols, islice(of_symbols, len(window.symbols)), strict=True)) for window in windows
+    ]
+    return list(map(Reading, opinions.by_window(windows), emotions, kinds, stances, tickers))
+
+
+def combine(text: str, readings: Sequence[Reading], opinions: list[Opinion], extractor: str) -> Analysis:
+    whole = readings[0] if len(readings) == 1 else _pool(readings)
+    # A post's stance is by definition that on its main ticker, so a lone ticker can't differ from it.
+    tickers = whole.tickers if len(whole.tickers) > 1 else dict.fromkeys(whole.tickers, whole.stance)
+    return Analysis(
+        text=text,
+        emotion=_likeliest(EMOTIONS, whole.emotion),
+        emotion_scores=dict(zip(EMOTIONS, whole.emotion, strict=True)),
+        stance=_likeliest(STANCES, whole.stance),
+        stance_score=_stance_score(whole.stance),
+        kind=_likeliest(KINDS, whole.kind),
+        tickers=[
+            Ticker(symbol, _likeliest(STANCES, scores), _stance_score(scores), "cashtag")
+            for symbol, scores in tickers.items()
+        ],
+        opinions=opinions,
+        extractor=extractor,
+    )
+
+
+def _pool(readings: Sequence[Reading]) -> Reading:
+    """Windows count by their opinions, so that pages of plain facts don't drown a verdict."""
+    weights = [len(reading.opinions) + 0.1 / len(readings) for reading in readings]
+    by_symbol: dict[str, tuple[list[Scores], list[float]]] = {}
+    for reading, weight in zip(readings, weights, strict=True):
+        for symbol, scores in reading.tickers.items():
+            its_scores, its_weights = by_symbol.setdefault(symbol, ([], []))
+            its_scores.append(scores)
+            its_weights.append(weight)
+    return Reading(
+        opinions=[],
+        emotion=_mean([reading.emotion for reading in readings], weights),
+        kind=_mean([reading.kind for reading in readings], weights),
+        stance=_mean([reading.stance for reading in readings], weights),
+        tickers={symbol: _mean(*weighted) for symbol, weighted in by_symbol.items()},
+    )
+
+
+def _mean(scores: list[Scores], weights: list[float]) -> Scores:
+    return np.average(scores, axis=0, weights=weights).tolist()
+
+
+def _likeliest(names: Sequence[str], scores: Scores) -> str:
+    return names[scores.index(max(scores))]
+
+
+def _stance_score(scores: Scores) -> float:
+    return scores[_BULLISH] - scores[_BEARISH]

@@ -1,0 +1,67 @@
+"""The words that invented posts are made of. A list under `positive` is good for the price."""
+
+
+def _split(phrases: str) -> list[str]:
+    return [phrase.strip() for phrase in phrases.split(",")]
+
+
+EMOJI = {
+    "positive": _split("🚀, 🚀, 📈, 🔥, 💎🙌, 🐂, 🌙, 💪, 🤑, 💰, ⬆️, 🟢, 👍, 🚀🌕, ❤️, 😍, 💚, 🥳, 💯, ✅"),
+    "negative": _split("📉, 📉, 💩, 🐻, 🩸, 🤮, ⬇️, 🔻, 🗑️, ☠️, 👎, 🚽, 🔴, ⚰️, 🤢, 👇"),
+}
+DECORATIONS = _split(
+    "👨‍👩‍👧, 🇺🇸, ☕, 👀, 🤔, café, naïve take:, hey, fwiw, imo, well, ok so, 今日, señor, #stocks, @user"
+)
+QUALITIES = {
+    "positive": _split(
+        "great, good, strong, solid, excellent, amazing, fantastic, healthy, impressive, booming, improving,"
+        "superb, awesome, stellar, incredible, outstanding, terrific, robust, on fire, better than expected"
+    ),
+    "negative": _split(
+        "awful, bad, weak, poor, terrible, horrible, ugly, disappointing, collapsing, dreadful, soft, lousy,"
+        "a disaster, a mess, pathetic, dismal, shrinking, atrocious, abysmal, worse than expected"
+    ),
+}
+ASPECTS = {
+    "earnings": _split(
+        "margins, revenue, guidance, earnings, cash flow, profits, EPS, outlook, sales, dividend"
+    ),
+    "product": _split(
+        "demand, deliveries, sales, orders, subscriptions, user growth, production, traffic, pipeline, ads,"
+        "services, bookings, backlog, hardware, software"
+    ),
+    "price": _split("chart, volume, momentum, price action, trend, technicals"),
+    "management": _split("management, leadership, execution, strategy"),
+    "valuation": _split("valuation, balance sheet, fundamentals"),
+}
+ASPECT_PREFIXES = _split(
+    "China, US, Europe, cloud, retail, online, Q3, holiday, international, core, phone, India"
+)
+VERDICTS = {
+    "positive": _split(
+        "is a buy, is a strong buy, is a screaming buy, is a long, is a steal, is a winner, is undervalued,"
+        "is strong, looks good, is going higher, is breaking out, will rally, is a bargain, is not a sell"
+    ),
+    "negative": _split(
+        "is a sell, is a strong sell, is a clear sell, is a short, is a trap, is a loser, is overvalued, is weak,"
+        "looks bad, is going lower, is breaking down, will crash, is toast, is not a buy, isn't good"
+    ),
+}
+TRADES = {
+    "positive": _split(
+        "bought, loaded up on, buying, added more, going long, bought calls on, buying calls on, sold puts on,"
+        "selling puts on, accumulating"
+    ),
+    "negative": _split(
+        "dumped, sold all my, shorting, shorted, getting out of, bought puts on, buying puts on, loading puts on,"
+        "bailed on, ditched"
+    ),
+}
+JOINS = [", ", ", ", ", ", " but ", ", but ", ". ", "; ", " and ", " - ", ", though ", " while "]
+PLAIN_SENTENCES = _split(
+    "The market opens at half past nine., I read the filing this morning., The call is on Thursday.,"
+    "Here are my notes from the week., The report has twelve sections., We had lunch and walked back.,"
+    "The company is based in Ohio., Nothing else happened today., It rained for most of the afternoon.,"
+    "Lorem ipsum dolor sit amet., Some more words go here., The meeting was moved to room four.,"
+    "Just watching the screen., Trading hours are unchanged., This is a long post., blah, word, test, and so on"
+)

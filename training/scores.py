@@ -1,0 +1,105 @@
+"""How well a model's analyses agree with labelled posts."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+
+from moodgraph.analysis import Analysis, Opinion, Span
+from moodgraph.labels import EMOTION_GROUPS
+from moodgraph.training.corpus import LabelledPost
+
+Results = Sequence[tuple[LabelledPost, Analysis]]
+Scores = dict[str, float | None]  # None where no post has the label.
+
+
+def scores_by_source(posts: Sequence[LabelledPost], analyses: Sequence[Analysis]) -> dict[str, Scores]:
+    """Each source, then `wild` (all but StockEmotions, which is unlike an archive) and `all`."""
+    results = list(zip(posts, analyses, strict=True))
+    sources = sorted({post.source for post in posts})
+    groups = {source: {source} for source in sources}
+    groups |= {"wild": set(sources) - {"stockemotions"}, "all": set(sources)}
+    return {
+        name: score([result for result in results if result[0].source in members])
+        for name, members in groups.items()
+        if members
+    }
+
+
+def score(results: Results) -> Scores:
+    tickers = [
+        (post.tickers[ticker.symbol], ticker.stance)
+        for post, analysis in results
+        for ticker in analysis.tickers
+        if len(post.tickers) > 1 and ticker.symbol in post.tickers
+    ]
+    return {
+        "posts": len(results),
+        "pair_f1": opinion_f1(results, same_pair),
+        "triplet_f1": opinion_f1(results, same_triplet),
+        "stance_f1": macro_f1([(post.stance, analysis.stance) for post, analysis in results]),
+        "emotion7_f1": macro_f1([(post.emotion7, emotion7(analysis)) for post, analysis in results]),
+        "tag_f1": macro_f1(
+            [(post.tag, "bullish" if analysis.stance_score > 0 else "bearish") for post, analysis in results]
+        ),
+        "emotion_accuracy": accuracy([(post.emotion, analysis.emotion) for post, analysis in results]),
+        "kind_f1": macro_f1([(post.kind, analysis.kind) for post, analysis in results]),
+        "ticker_accuracy": accuracy(tickers),
+    }
+
+
+def emotion7(analysis: Analysis) -> str:
+    scores = analysis.emotion_scores
+    return max(EMOTION_GROUPS, key=lambda group: sum(scores[emotion] for emotion in EMOTION_GROUPS[group]))
+
+
+def accuracy(pairs: Sequence[tuple[str | None, str]]) -> float | None:
+    hits = [reference == predicted for reference, predicted in pairs if reference]
+    return sum(hits) / len(hits) if hits else None
+
+
+def macro_f1(pairs: Sequence[tuple[str | None, str]]) -> float | None:
+    """The mean F1 over every label that is a reference or a prediction."""
+    known = [(reference, predicted) for reference, predicted in pairs if reference]
+    uses = Counter(label for pair in known for label in pair)
+    hits = Counter(reference for reference, predicted in known if reference == predicted)
+    return sum(2 * hits[label] / uses[label] for label in uses) / len(uses) if uses else None
+
+
+def opinion_f1(results: Results, same: Callable[[Opinion, Opinion], bool]) -> float | None:
+    """Micro F1, with opinions matched one to one within each post."""
+    matches = sum(_most_matches(post.opinions, analysis.opinions, same) for post, analysis in results)
+    opinions = sum(len(post.opinions) + len(analysis.opinions) for post, analysis in results)
+    return 2 * matches / opinions if opinions else None
+
+
+def same_pair(one: Opinion, other: Opinion) -> bool:
+    if one.polarity != other.polarity:
+        return False
+    if one.target is None or other.target is None:
+        return one.target is other.target
+    return _overlap(one.target, other.target) or one.target.text.casefold() == other.target.text.casefold()
+
+
+def same_triplet(one: Opinion, other: Opinion) -> bool:
+    return same_pair(one, other) and _overlap(one.expression, other.expression)
+
+
+def _overlap(one: Span, other: Span) -> bool:
+    return one.start < other.end and other.start < one.end
+
+
+def _most_matches(
+    references: Sequence[Opinion], predictions: Sequence[Opinion], same: Callable[[Opinion, Opinion], bool]
+) -> int:
+    """The size of a maximum matching, so that the score doesn't depend on the opinions' order."""
+    taken_by: dict[int, Opinion] = {}
+
+    def place(prediction: Opinion, tried: set[int]) -> bool:
+        for index, reference in enumerate(references):
+            if index not in tried and same(reference, prediction):
+                tried.add(index)
+                if index not in taken_by or place(taken_by[index], tried):
+                    taken_by[index] = prediction
+                    return True
+        return False
+
+    return sum(place(prediction, set()) for prediction in predictions)
