@@ -83,7 +83,7 @@ class _Builder:
     def _metadata(self, chunk: Chunk) -> dict[str, pa.Array]:
         size = len(chunk.positions)
         fields = {role: column for role, column in chunk.fields.items() if column.null_count < size}
-        columns = {
+        columns: dict[str, pa.Array] = {
             role: self._ids(fields[role], chunk) for role in ("id", "reply_to", "repost_of") if role in fields
         }
         if authors := [

@@ -21,14 +21,14 @@ _NAMES = {
     "time": "created_at created_utc tweet_created_at post_created_at created created_time created_date"
     " created_on date_created creation_date datetime timestamp posted_at published_at posted published"
     " post_date tweet_date date_posted date time timestamp_ms epoch utc ts datum fecha",
-    "author": "screen_name user.screen_name username user.username author.username author_handle user_handle"
+    "author": "screen_name user.screen_name user.username author.username username author_handle user_handle"
     " handle author.screen_name author user author_name user.user_name poster posted_by writer account"
     " twitter_handle autor",
     "author_id": "author_id user_id_str user_id did",
     "ticker": "ticker tickers symbol symbols symbol_list ticker_symbol stock_symbol stock_ticker stock stocks"
     " stock_name cashtag cashtags",
     "tag": "bear_bull_tag bull_bear entities.sentiment.basic sentiment.basic sentiment_tag user_sentiment"
-    " sentiment entities.sentiment senti_label tag stance label",
+    " sentiment entities.sentiment senti_label tag stance label entities",
     "reply_to": "reply_to reply_to_id in_reply_to_status_id_str in_reply_to_status_id in_reply_to_message_id"
     " conversation.in_reply_to_message_id in_reply_to_tweet_id in_reply_to_id in_reply_to reply_to_status_id"
     " parent_id",
@@ -66,6 +66,10 @@ def count_roles(names: Sequence[str], named: Mapping[str, str]) -> int:
     return len({roles.get(key_of(name) or name) for name in names if len(name) < 200} - {None})
 
 
+def is_text_name(name: str) -> bool:
+    return _ROLE_OF_KEY.get(key_of(name[:200])) == "text"
+
+
 def find_columns(names: Sequence[str], named: Mapping[str, str]) -> dict[str, str]:
     """The column for each role that has one. `named` are the user's own choices."""
     columns = {role: _require(names, name, f"--{role}-column") for role, name in named.items() if name}
@@ -77,6 +81,7 @@ def find_columns(names: Sequence[str], named: Mapping[str, str]) -> dict[str, st
     parent = "".join(columns["text"].rpartition(".")[:2])
     by_key = {key_of(name): name for name in reversed(free)}
     by_key |= {key_of(name.removeprefix(parent)): name for name in reversed(free) if name.startswith(parent)}
+    by_key |= {name: name for name in free if name in _ROLE_OF_KEY}  # `id`, rather than a database's `_id`
     for role, keys in _KEYS.items():
         if role not in named and (name := next((by_key[key] for key in keys if key in by_key), None)):
             columns[role] = name
@@ -86,7 +91,8 @@ def find_columns(names: Sequence[str], named: Mapping[str, str]) -> dict[str, st
         columns.pop("author_id", None)
     if key_of(columns.get("time", "")) in ("date", "postdate", "tweetdate") and "time" in by_key:
         columns["clock"] = by_key["time"]
-    if "text" not in named and key_of(columns["text"]) in ("body", "selftext") and "title" in by_key:
+    is_body = key_of(columns["text"]) in ("body", "selftext") and "text" not in named
+    if is_body and "title" in by_key and "parentid" not in by_key:  # A comment's title is its thread's.
         columns["title"] = by_key["title"]
     return columns
 

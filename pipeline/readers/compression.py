@@ -24,7 +24,7 @@ else:
     from backports import zstd
 
 ZIP_MAGIC = b"PK\x03\x04"
-_REDDIT_WINDOW = {zstd.DecompressionParameter.window_log_max: 31}
+_REDDIT_WINDOW: dict[int, int] = {zstd.DecompressionParameter.window_log_max: 31}
 _DECOMPRESSORS: dict[bytes, Any] = {
     rb"\x1f\x8b": gzip.open,
     rb"BZh[1-9](1AY&SY|\x17rE8P)": bz2.open,

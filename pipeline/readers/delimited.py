@@ -4,8 +4,11 @@ import csv
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import chain
+from typing import Any
 
+from moodgraph.errors import MoodgraphError
 from moodgraph.pipeline.readers.dialects import Dialect
 from moodgraph.pipeline.readers.limits import MAX_RECORD_CHARS, MAX_TEXT_CHARS
 from moodgraph.pipeline.readers.options import ReadOptions
@@ -14,6 +17,7 @@ from moodgraph.pipeline.readers.tables import Table
 from moodgraph.pipeline.readers.text_file import CUT, TextFile, is_marked, reject_text, split_lines
 
 _MAX_QUOTED_CHARS = 4 * MAX_TEXT_CHARS  # A quote still open after this many was never closed.
+_MAX_REREADS = 30  # Of each line, on average. More would make the time grow with the square of the size.
 _UNCLOSED = "a quote is not closed, or text follows the closing quote"
 
 
@@ -50,6 +54,7 @@ class _Block:
     starts: list[int] = field(default_factory=list)
     rejects: list[Reject] = field(default_factory=list)
     headers: int = 0
+    lines_reread: int = 0
 
     def parse(self, start: int) -> int:
         """Read records from a line on, and return where the one that runs into the next block begins."""
@@ -64,6 +69,10 @@ class _Block:
             if is_open and self.is_last and self._is_cut_off(start):
                 self._reject(start, len(self.lines), "the file ends inside a quoted field", "truncated")
                 return len(self.lines)
+            if self.lines_reread > _MAX_REREADS * len(self.lines):
+                raise MoodgraphError(
+                    f"from line {self.offset + 1 + start}, its quotes don't pair up; save it again"
+                )
             self._take_unquoted(start)
             start += 1
         return start
@@ -75,11 +84,12 @@ class _Block:
         chunk.skipped["not_a_post"] += self.headers
         return chunk
 
-    def _reader(self, start: int) -> "csv.Reader":
+    def _reader(self, start: int) -> Any:
         return csv.reader(
             map(self.lines.__getitem__, range(start, len(self.lines))),
             delimiter=self.dialect.separator,
             quoting=csv.QUOTE_MINIMAL if self.dialect.is_quoted else csv.QUOTE_NONE,
+            escapechar=self.dialect.escape if self.dialect.is_quoted else None,
             skipinitialspace=self.dialect.has_padding,
             strict=True,
         )
@@ -89,30 +99,38 @@ class _Block:
         reader = self._reader(first)
         names, rows, starts = self.table.names, self.rows, self.starts
         # A row of the right width needs no more checks, unless its text is blank or repeats the header.
-        width = -1 if self.has_marks or self.dialect.is_from_r else len(names)
-        probe = names.index(self.table.columns.get("text") or names[-1])
-        suspects = {"", names[probe], names[probe].lower(), names[probe].upper(), names[probe].title()}
-        start = first
+        width = -1 if self.has_marks else len(names)
+        name = self.table.columns.get("text") or names[-1]
+        probe, suspects = names.index(name), {"", name, name.lower(), name.title(), f"\ufeff{name}"}
+        is_from_r = self.dialect.is_from_r
+        start, is_open = first, False
         try:
             for row in reader:
                 end = first + reader.line_num
-                if end - start > 1 and self._has_swallowed_rows(start, end, row):
-                    return start, False
-                if len(row) == width and row[probe].strip() not in suspects:
+                if end - start > 1 and self._has_swallowed_rows(row):
+                    break
+                if (
+                    len(row) == width
+                    and row[probe].strip() not in suspects
+                    and not (is_from_r and "NA" in row)
+                ):
                     rows.append(row)
                     starts.append(start)
                 elif row:
                     self._take(row, start, end)
                 start = end
         except csv.Error as error:
-            return start, "unexpected end" in str(error)
-        return start, False
+            is_open = "unexpected end" in str(error)
+        self.lines_reread += first + reader.line_num - start
+        return start, is_open
 
     def _take(self, row: list[str], start: int, end: int) -> None:
         width = len(self.table.names)
         raw = "".join(self.lines[start:end])
         if not "".join(row).strip():
             return
+        if not any(self.table.names[len(row) :]):  # The header ends in a separator, and this row doesn't.
+            row += [""] * (width - len(row))
         if width == 1 and len(row) > 1 and end - start == 1:
             row = [raw.rstrip("\r\n")]
         if len(row) >= width and self.table.is_header(row) and CUT not in raw:
@@ -133,34 +151,30 @@ class _Block:
         else:
             self._reject(start, start + 1, _UNCLOSED)
 
-    def _has_swallowed_rows(self, start: int, end: int, row: list[str]) -> bool:
+    def _has_swallowed_rows(self, row: list[str]) -> bool:
         """An unclosed quote pairs with a later stray one, and the rows between look like one long cell."""
-        width, separator = len(self.table.names), self.dialect.separator
-        if width == 1 or "".join(row).count(separator) < width - 1:
-            return False
-        # The last line of a true multi-line cell looks like a row if that cell comes first.
-        last = end - ("\n" in row[0] or "\r" in row[0])
-        return len(row) != width or any(self._is_row(line, row) for line in range(start + 1, last))
+        key, separator = self._key_index, self.dialect.separator
+        for index, cell in enumerate(row):
+            if key is not None and separator in cell:
+                for cells in (line.split(separator) for line in cell.split("\n")[1:]):
+                    # The stray quote may have cut the last of them short.
+                    if len(cells) > key and len(cells) in (len(self.table.names), index + 1):
+                        models = [known[key] for known in (row, *self.rows[-1:]) if len(known) > key]
+                        if any(_are_alike(cells[key], model) for model in models):
+                            return True
+        return False
 
     def _is_cut_off(self, start: int) -> bool:
         """Whether the lines after an open quote are the rest of its cell, rather than rows."""
-        model = self.rows[-1] if self.rows else self._split(start)
-        has_key = self._key_index() is not None
+        key = self._key_index
         return not any(
-            self._is_row(line, model) if has_key else len(self._split(line)) == len(self.table.names)
-            for line in range(start + 1, len(self.lines))
+            len(cells) == len(self.table.names) and (key is None or "0" in _outline(cells[key]))
+            for cells in map(self._split, range(start + 1, len(self.lines)))
         )
 
-    def _is_row(self, line: int, model: list[str]) -> bool:
-        """Whether a line has a row's width, and a time or id written as that of a known row."""
-        index = self._key_index()
-        cells = next(csv.reader([self.lines[line]], delimiter=self.dialect.separator), [])
-        if index is None or len(cells) != len(self.table.names) or index >= len(model):
-            return False
-        pattern, known = (re.sub("[A-Za-z]+", "a", re.sub(r"\d+", "0", row[index])) for row in (cells, model))
-        return "0" in pattern and pattern == known
-
+    @cached_property
     def _key_index(self) -> int | None:
+        """The column by which a line is known for a row."""
         name = self.table.columns.get("time") or self.table.columns.get("id")
         return self.table.names.index(name) if name else None
 
@@ -180,3 +194,15 @@ class _Block:
         except csv.Error:
             is_whole = False
         return "".join(self.lines[start : start + (reader.line_num if is_whole else 1)]).rstrip("\r\n")
+
+
+def _are_alike(cell: str, model: str) -> bool:
+    """Whether two times, or two ids, are written in the same way."""
+    cell, model = cell.strip(), model.strip()
+    if model.isdecimal():  # A line of a post may begin "5,000 shares".
+        return cell.isdecimal() and len(cell) == len(model) > 3
+    return "0" in _outline(cell) and _outline(cell) == _outline(model)
+
+
+def _outline(cell: str) -> str:
+    return re.sub("[A-Za-z]+", "a", re.sub(r"\d+", "0", cell))

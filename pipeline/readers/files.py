@@ -1,5 +1,6 @@
 """Recognising a file by its content, and reading it."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -19,15 +20,11 @@ from moodgraph.pipeline.readers.text_file import TextFile
 from moodgraph.pipeline.readers.workbook import open_workbook
 from moodgraph.pipeline.records import Batch
 
-_OTHER_FORMATS = (
-    "%PDF-",
-    "<!doctype html",
-    "<html",
-    "<?xml",
-    "<stata_dta",
-    "{\\rtf",
-    "version https://git-lfs",
+_OTHER_FORMAT = re.compile(
+    r"""\s*(%PDF-|<!doctype|<html|<\?xml|<stata_dta|\{\\rtf|version https://git-lfs|\[?\{u?'\w+': )""",
+    re.IGNORECASE,
 )
+_CONTROL_CHARACTER = re.compile("[\0-\x08\x0e-\x1a]")
 
 
 def describe(path: Path, options: ReadOptions) -> Layout:
@@ -51,10 +48,7 @@ def _open(path: Path, options: ReadOptions) -> Source:
     if magic == ZIP_MAGIC:
         return open_workbook(path, options)
     file = TextFile(path, options.encoding)
-    start = file.head[:1024]
-    if start.count("\0") > len(start) // 100 or start.lstrip().lower().startswith(
-        tuple(map(str.lower, _OTHER_FORMATS))
-    ):
+    if _is_other_format(file.head[:1024]):
         raise MoodgraphError(
             "is not CSV, JSON, plain text, Parquet or xlsx; "
             "if it is UTF-16 with no byte-order mark, give --encoding utf-16-le"
@@ -64,6 +58,10 @@ def _open(path: Path, options: ReadOptions) -> Source:
     if dialect := find_dialect(file.head, options):
         return open_delimited(file, dialect, options)
     return open_plain_text(file, options)
+
+
+def _is_other_format(start: str) -> bool:
+    return bool(_OTHER_FORMAT.match(start)) or len(_CONTROL_CHARACTER.findall(start)) > 2 + len(start) // 50
 
 
 @contextmanager

@@ -1,7 +1,7 @@
 """Posts in JSON values: in a platform's own shape, or else as the rows of a table with dotted names."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from itertools import chain, islice
 from typing import Any
@@ -9,10 +9,11 @@ from typing import Any
 import pyarrow as pa
 
 from moodgraph.errors import MoodgraphError
-from moodgraph.pipeline.readers.columns import count_roles, find_columns, find_kept, find_named
+from moodgraph.pipeline.readers.columns import find_columns, find_kept, find_named, is_text_name
 from moodgraph.pipeline.readers.json_values import Values, json_values
+from moodgraph.pipeline.readers.json_wrappers import records_in, unwrap
 from moodgraph.pipeline.readers.options import ReadOptions
-from moodgraph.pipeline.readers.platforms import JSON_SHAPES
+from moodgraph.pipeline.readers.platforms import shape_of
 from moodgraph.pipeline.readers.shapes import Json, JsonShape, Post
 from moodgraph.pipeline.readers.source import Chunk, Layout, Reject, Source
 from moodgraph.pipeline.readers.text_file import TextFile
@@ -24,9 +25,9 @@ _WRONG_TYPES = (AttributeError, LookupError, TypeError, RecursionError)
 
 
 def open_json(file: TextFile, options: ReadOptions) -> Source:
-    records = (record for _, record in chain.from_iterable(map(_records, json_values(file))))
+    records = (record for _, record in chain.from_iterable(map(records_in, json_values(file))))
     sample = [record for record in islice(records, _SAMPLE_RECORDS) if type(record) is dict]
-    shapes = Counter(filter(None, map(_shape_of, sample)))
+    shapes = Counter(filter(None, map(shape_of, sample)))
     reader: _PlatformReader | _TableReader
     if shapes and (shapes.total() * 2 >= len(sample) or not _has_text_column(sample, options)):
         reader = _PlatformReader(shapes.most_common(1)[0][0], sample, options)
@@ -47,7 +48,7 @@ class _PlatformReader:
             # Names meant for the tables among the inputs need not fit a platform's own files.
             found = {role: find_named(names, name) for role, name in options.named_columns.items() if name}
             self._named = {
-                role: name for role, name in found.items() if name and name != shape.columns.get(role)
+                role: name for role, name in found.items() if name and not _is_usual(shape, role, name)
             }
             self._kept = find_kept(names, options.keep) if posts else {}
         self.layout = Layout(shape.name, {**shape.columns, **self._named})
@@ -74,11 +75,11 @@ class _PlatformReader:
         usual = self._shape
         for position, value in values:
             is_usual = type(value) is dict and usual.recognises(value)
-            for record in (value,) if is_usual else _unwrap(value):
+            for record in (value,) if is_usual else unwrap(value):
                 if type(record) is not dict:
                     _set_aside(position, record, chunk)
                     continue
-                shape = usual if is_usual else _shape_of(record)
+                shape = usual if is_usual else shape_of(record)
                 try:
                     # A record that lacks the platform's optional keys may still be one of its posts.
                     found = tuple(shape.posts(record)) if shape else _try_posts(usual, record)
@@ -108,7 +109,7 @@ class _TableReader:
     def chunk(self, values: Values) -> Chunk:
         chunk = Chunk()
         found = []
-        for position, record in _records(values):
+        for position, record in records_in(values):
             if type(record) is dict:
                 found.append((position, record, _flatten(record)))
             else:
@@ -132,8 +133,9 @@ class _TableReader:
         return chunk
 
 
-def _shape_of(record: Json) -> JsonShape | None:
-    return next((shape for shape in JSON_SHAPES if shape.recognises(record)), None)
+def _is_usual(shape: JsonShape, role: str, name: str) -> bool:
+    """Naming a tweet's `text` must not lose the full text that lies elsewhere in it."""
+    return name == shape.columns.get(role) or (role == "text" and is_text_name(name))
 
 
 def _try_posts(shape: JsonShape, record: Json) -> Sequence[Post | None]:
@@ -145,7 +147,7 @@ def _try_posts(shape: JsonShape, record: Json) -> Sequence[Post | None]:
 def _has_text_column(sample: list[Json], options: ReadOptions) -> bool:
     with suppress(MoodgraphError):
         return bool(
-            find_columns(_names(_flatten(row) for row in sample if not _shape_of(row)), options.named_columns)
+            find_columns(_names(_flatten(row) for row in sample if not shape_of(row)), options.named_columns)
         )
     return False
 
@@ -154,53 +156,6 @@ def _set_aside(position: int, value: Any, chunk: Chunk) -> None:
     if not isinstance(value, Reject):
         value = Reject(position, "malformed", "expected a JSON object", as_text(value) or "null")
     chunk.rejects.append(value)
-
-
-def _records(values: Values) -> Values:
-    return [(position, record) for position, value in values for record in _unwrap(value)]
-
-
-def _unwrap(value: Any, depth: int = 0) -> Iterator[Any]:
-    """The records in a value: itself, or the rows of a list, a frame or a {"posts": [...]} wrapper."""
-    if type(value) is str:
-        yield {"text": value}
-    elif type(value) not in (list, dict) or depth == _COLUMN_DEPTH:
-        yield value
-    elif type(value) is list:
-        for item in value:
-            yield from _unwrap(item, depth + 1)
-    elif (rows := _rows_inside(value)) is None or _shape_of(value):
-        yield value
-    else:
-        yield from _unwrap(rows, depth + 1)
-
-
-def _rows_inside(value: Json, depth: int = 0) -> list[Any] | None:
-    inner = [item for item in value.values() if type(item) in (list, dict)]
-    if not inner or _has_own_text(value):
-        return None
-    if type(value.get("columns")) is list and type(value.get("data")) is list:  # pandas, orient="split"
-        names = list(map(str, value["columns"]))
-        return [dict(zip(names, row, strict=False)) if type(row) is list else row for row in value["data"]]
-    if len(inner) == len(value) and all(type(item) is dict for item in inner):
-        if inner[0] and all(key.isdigit() for key in inner[0]):  # pandas, orient="columns"
-            return [{name: cells.get(key) for name, cells in value.items()} for key in inner[0]]
-        if all(key.isdigit() for key in value):  # pandas, orient="index"
-            return inner
-    lists = [item for item in inner if type(item) is list and item and type(item[0]) is dict]
-    if posts := [rows for rows in lists if _shape_of(rows[0]) or _has_own_text(rows[0])]:
-        return list(chain.from_iterable(posts))
-    if len(value) == len(lists) == 1:
-        return lists[0]
-    deeper = (
-        _rows_inside(item, depth + 1) for key, item in value.items() if key == "data" and type(item) is dict
-    )
-    return next(deeper, None) if depth < _COLUMN_DEPTH else None
-
-
-def _has_own_text(record: Json) -> bool:
-    names = [name for name, value in record.items() if type(value) is str]
-    return count_roles(names, {}) == count_roles([*names, "text"], {})
 
 
 def _flatten(record: Json, prefix: str = "", depth: int = 1) -> Json:

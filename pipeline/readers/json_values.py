@@ -4,28 +4,32 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import islice
 from typing import Any
 
 import orjson
 
 from moodgraph.errors import MoodgraphError
-from moodgraph.pipeline.readers.limits import BATCH_CHARS, MAX_RECORD_CHARS
+from moodgraph.pipeline.readers.limits import BATCH_CHARS, MAX_NESTING, MAX_RECORD_CHARS
 from moodgraph.pipeline.readers.source import Reject
-from moodgraph.pipeline.readers.text_file import CUT, TextFile, is_marked, reject_text, split_lines
+from moodgraph.pipeline.readers.text_file import TextFile, is_marked, reject_text, split_lines
 
 # Slower than orjson, but it takes NaN, lone surrogates and raw control characters.
 _LENIENT = json.JSONDecoder(strict=False)
-_OPENING = re.compile(r'\s*(\[\s*)*(\{\s*["}]|(?<=[\[\s])\]\s*$)|\s*\[\s*"([^"\\]|\\.)*"\s*[,\]]\s*("|$)')
+_OPENING = re.compile(r'\s*(\[\s*)?\{\s*["}]|\s*\[\s*(\[\s*[\[{"\d]|\]\s*$|"([^"\\]|\\.)*"\s*(,\s*"|\]\s*$))')
+_PRETTY_OBJECT = re.compile(r'^ *\{\r?\n\s+"\w+": ', re.MULTILINE)
+_BETWEEN_OBJECTS = re.compile(r"[\s,\ufeff\x1e]*")
 _BETWEEN_VALUES = re.compile(r"[\s,\[\]\ufeff]*")
-_TOO_DEEP = "the record is nested too deeply"
+_TOO_DEEP = f"the JSON is nested about {MAX_NESTING:,} levels deep, or more"
 _LINES_TO_TRY = 5
+_LONGEST_TOKEN = 20  # An error this near the end may only mean that the text read so far stops there.
 
 # A batch of values: each with the line that it starts on, and a reject in place of a damaged one.
 Values = list[tuple[int, Any]]
 
 
 def is_json(head: str) -> bool:
-    return bool(_OPENING.match(head)) or _is_json_lines(head)
+    return bool(_OPENING.match(head) or _PRETTY_OBJECT.search(head[:1024])) or _is_json_lines(head)
 
 
 def json_values(file: TextFile) -> Iterator[Values]:
@@ -64,7 +68,7 @@ def _odd_line(position: int, line: str) -> Iterator[Any]:
         yield reject_text(position, line)
         return
     start = 0
-    while (start := re.compile(r"[\s,\ufeff\x1e]*").match(line, start).end()) < len(line):  # type: ignore[union-attr]
+    while (start := _skip(_BETWEEN_OBJECTS, line, start)) < len(line):
         try:
             value, end = _LENIENT.raw_decode(line, start)
             if not isinstance(value, dict | list):
@@ -80,6 +84,11 @@ def _odd_line(position: int, line: str) -> Iterator[Any]:
         start = end
 
 
+def _skip(pattern: re.Pattern[str], text: str, start: int) -> int:
+    match = pattern.match(text, start)
+    return match.end() if match else start
+
+
 def _cause(error: ValueError) -> str:
     return f"not valid JSON: {getattr(error, 'msg', error)}"
 
@@ -93,15 +102,15 @@ class _Document:
         self._at = 0
         self._line = 1
         self._open_arrays = 0
-        self._indent: str | None = None  # Of the value at hand, if it begins a line.
+        self._indent: str | None = ""  # Of the value at hand, if it begins a line.
+        self._first_type: type | None = None
 
     def batches(self) -> Iterator[Values]:
         values: Values = []
         size = 0
         while self._find_value():
-            line = self._line
             value, end = self._decode()
-            values.append((line, value))
+            values.append((self._line, self._as_record(value)))
             size += end - self._at
             self._move_to(end)
             if size > BATCH_CHARS:
@@ -111,16 +120,25 @@ class _Document:
             values.append((self._line, Reject(self._line, "truncated", "the file ends inside an array", "")))
         yield values
 
+    def _as_record(self, value: Any) -> Any:
+        if self._open_arrays > 1 and not isinstance(value, dict | Reject):
+            raise MoodgraphError("holds arrays of bare values; save each post as an object with named keys")
+        self._first_type = self._first_type or type(value)
+        return {"text": value} if type(value) is self._first_type is str else value
+
     def _find_value(self) -> bool:
-        gap = ""
+        gap = "" if self._first_type else "\n"
         while True:
-            match = _BETWEEN_VALUES.match(self._text, self._at)
-            assert match
-            self._open_arrays += match[0].count("[") - match[0].count("]")
-            gap = (gap + match[0])[-200:]
-            self._move_to(match.end())
+            end = _skip(_BETWEEN_VALUES, self._text, self._at)
+            passed = self._text[self._at : end]
+            self._open_arrays += passed.count("[") - passed.count("]")
+            if self._open_arrays > MAX_NESTING:
+                raise MoodgraphError(f"line {self._line}: {_TOO_DEEP}")
+            gap = (gap + passed)[-200:]
+            self._move_to(end)
             if self._at < len(self._text):
-                self._indent = gap.rpartition("\n")[2] if "\n" in gap or self._line == 1 else None
+                _, newline, indent = gap.rpartition("\n")
+                self._indent = indent.replace("[", "") if newline else None
                 return True
             if not self._read_more():
                 return False
@@ -132,45 +150,44 @@ class _Document:
             except RecursionError:
                 return self._give_up(_TOO_DEEP, "too_large")
             except ValueError as error:
-                may_be_partial = "\n" not in self._text[getattr(error, "pos", 0) :] or "Unterminated" in str(
-                    error
-                )
-                if may_be_partial and len(self._text) - self._at > MAX_RECORD_CHARS:
+                at = getattr(error, "pos", self._at)
+                if "Unterminated" not in str(error) and len(self._text) - at > _LONGEST_TOKEN:
+                    line = self._line + self._text.count("\n", self._at, at)
+                    return self._give_up(f"{_cause(error)} on line {line}", "malformed")
+                if len(self._text) - self._at > MAX_RECORD_CHARS:
                     raise MoodgraphError(
-                        f"the JSON value on line {self._line} is damaged or over {MAX_RECORD_CHARS:,} "
-                        "characters; save the posts as JSON lines or as one array"
+                        f"the JSON value on line {self._line} is over {MAX_RECORD_CHARS:,} characters; "
+                        "save the posts as JSON lines or as one array"
                     ) from None
-                if not (may_be_partial and self._read_more()):
-                    return self._give_up(_cause(error), "malformed")
+                if not self._read_more():
+                    is_whole = "Unterminated" not in str(error) and self._text[at:].rstrip().endswith(
+                        ("}", "]")
+                    )
+                    return self._give_up(_cause(error), "malformed" if is_whole else "truncated")
             else:
                 raw = self._text[self._at : end]
                 return reject_text(self._line, raw) if is_marked(raw) else value, end
 
     def _give_up(self, detail: str, reason: str) -> tuple[Reject, int]:
         """Reject up to the next object with this one's indent. Without one, the rest can't be read."""
-        sibling = re.compile(
-            rf"\n{(self._indent or '').strip('[,')}(?=\{{)"
-            if (self._indent or "").strip() in ("", "[")
-            else r"\n(?=\{)"
-        )
+        sibling = re.compile(rf"\n(?={re.escape(self._indent or '')}\{{)")
         while not (match := sibling.search(self._text, self._at)):
             if len(self._text) - self._at > MAX_RECORD_CHARS or not self._read_more():
-                rest = self._text[self._at :]
+                if not self._first_type and reason != "truncated":
+                    raise MoodgraphError(detail)
                 self._blocks, self._open_arrays = iter(()), 0
-                if reason == "too_large" and CUT not in rest:
-                    raise MoodgraphError(f"line {self._line}: {detail}")
+                rest = self._text[self._at :]
                 return reject_text(self._line, rest, f"{detail}; nothing after it is read", "truncated"), len(
                     self._text
                 )
+        reason = "malformed" if reason == "truncated" else reason
         return reject_text(self._line, self._text[self._at : match.start()], detail, reason), match.start()
 
     def _read_more(self) -> bool:
         """Double the unread text, so that a large value is parsed only a few times."""
         unread = self._text[self._at :]
-        blocks = [
-            block for _, block in zip(range(1 + len(unread) // BATCH_CHARS), self._blocks, strict=False)
-        ]
-        if blocks:
+        room = MAX_RECORD_CHARS - len(unread)
+        if blocks := list(islice(self._blocks, 1 + max(0, min(len(unread), room)) // BATCH_CHARS)):
             self._text, self._at = "".join([unread, *blocks]), 0
         return bool(blocks)
 

@@ -6,11 +6,12 @@ from functools import partial
 from pathlib import Path
 
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from moodgraph.errors import MoodgraphError
 from moodgraph.pipeline.readers.compression import check_expansion, open_seekable
-from moodgraph.pipeline.readers.limits import BATCH_CHARS, BATCH_ROWS
+from moodgraph.pipeline.readers.limits import BATCH_CHARS, BATCH_ROWS, MAX_PARQUET_BATCH_BYTES
 from moodgraph.pipeline.readers.options import ReadOptions
 from moodgraph.pipeline.readers.source import Chunk, Reject, Source
 from moodgraph.pipeline.readers.tables import Table
@@ -29,7 +30,12 @@ def open_parquet(path: Path, options: ReadOptions) -> Source:
 def _open(path: Path) -> Iterator[pq.ParquetFile]:
     with open_seekable(path) as file:
         try:
-            yield pq.ParquetFile(file, buffer_size=1 << 20, pre_buffer=False)
+            metadata = pq.read_metadata(file)
+            # Strings stay encoded until their size is known: one long value may fill every row.
+            encoded = [column.path for column in metadata.schema if column.physical_type == "BYTE_ARRAY"]
+            yield pq.ParquetFile(
+                file, metadata=metadata, read_dictionary=encoded, buffer_size=1 << 20, pre_buffer=False
+            )
         except (pa.ArrowException, OSError, ValueError, OverflowError) as error:
             if getattr(error, "errno", None) or isinstance(error, MemoryError):
                 raise
@@ -49,8 +55,7 @@ def _chunks(path: Path, table: Table) -> Iterator[Chunk]:
         ]
         position = 1
         for batch in file.iter_batches(batch_size, columns=roots, use_threads=False):
-            rows = _flat(pa.Table.from_batches([batch]))
-            rows = rows.rename_columns([name.strip() for name in rows.column_names])
+            rows = _decoded(_flat(pa.Table.from_batches([batch])))
             positions, rejects = list(range(position, position + len(rows))), []
             position += len(rows)
             if bad := _rows_with_bad_text(rows):
@@ -68,6 +73,21 @@ def _flat(rows: pa.Table) -> pa.Table:
     while any(pa.types.is_struct(field.type) for field in rows.schema):
         rows = rows.flatten()
     return rows
+
+
+def _decoded(rows: pa.Table) -> pa.Table:
+    columns = [column.combine_chunks() for column in rows.columns]
+    encoded = [column for column in columns if pa.types.is_dictionary(column.type)]
+    size = sum(
+        pc.sum(pc.binary_length(column.dictionary).take(column.indices), min_count=0).as_py()
+        for column in encoded
+    )
+    if size > MAX_PARQUET_BATCH_BYTES:
+        raise MoodgraphError(f"{len(rows):,} of its rows expand to over {MAX_PARQUET_BATCH_BYTES:,} bytes")
+    decoded = [
+        column.dictionary_decode() if pa.types.is_dictionary(column.type) else column for column in columns
+    ]
+    return pa.Table.from_arrays(decoded, [name.strip() for name in rows.column_names])
 
 
 def _rows_with_bad_text(rows: pa.Table) -> set[int]:

@@ -15,7 +15,7 @@ def _recognises(record: Json) -> bool:
     if "created_utc" not in record:
         return record.get("kind") in ("Listing", "t1", "t3") and type(record.get("data")) is dict
     is_reddits = not record.keys().isdisjoint(("subreddit", "link_id", "selftext", "parent_id"))
-    return is_reddits and ("body" in record or "title" in record)
+    return is_reddits and ("body" in record or "title" in record) and "text" not in record
 
 
 def _posts(record: Json) -> Iterator[Post | None]:
@@ -33,7 +33,7 @@ def _posts(record: Json) -> Iterator[Post | None]:
 
 
 def _post(item: Json) -> Post:
-    title = item.get("title")
+    title = None if item.get("parent_id") else item.get("title")
     return Post(
         item,
         id=_full_name(_COMMENT if title is None else _SUBMISSION, item.get("id")),

@@ -15,7 +15,8 @@ def _is_message(record: Json) -> bool:
 
 def _recognises(record: Json) -> bool:
     is_page = "messages" in record and "cursor" in record
-    return _is_message(record) or is_page or dig(record, "response", "status") is not None
+    is_response = dig(record, "response", "status") is not None and "text" not in record
+    return _is_message(record) or is_page or is_response
 
 
 def _posts(record: Json) -> Iterator[Post | None]:

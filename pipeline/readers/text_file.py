@@ -8,7 +8,7 @@ import codecs
 import io
 import re
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 
 from moodgraph.errors import MoodgraphError
@@ -19,8 +19,9 @@ from moodgraph.pipeline.readers.source import Reject
 TOO_LONG = "\ud800"
 CUT = "\ud801"
 _BAD_BYTE = re.compile("[\udc80-\udcff]")
+_HALF_A_CHARACTER = re.compile("[\udce0-\udcf4][\udc80-\udcbf]{1,2}$")
 _GOOD_NON_ASCII = re.compile(r"[\x80-\ud7ff\ue000-\U0010ffff]|\\u[0-9a-fA-F]{4}")
-_BAD_LINES_TO_REFUSE_EARLY = 1000
+_BAD_RECORDS_TO_REFUSE_EARLY = 1000
 _HEAD_CHARS = 65536
 _BYTE_ORDER_MARKS = {
     codecs.BOM_UTF8: "utf-8-sig",
@@ -43,22 +44,15 @@ class TextFile:
     def blocks(self, whole_lines: bool = True) -> Iterator[str]:
         """The text, a batch at a time. Refuses a file whose non-ASCII text is never UTF-8."""
         is_proven = self._stated_encoding is not None
-        bad_lines = 0
-        with closing(self._blocks(whole_lines)) as blocks:  # type: ignore[type-var]
-            for block in blocks:
-                if not is_proven and is_marked(block):
-                    lines = [line for line in split_lines(block) if not _ends_inside_character(line)]
-                    clean = [line for line in lines if not _BAD_BYTE.search(line)]
-                    bad_lines += len(lines) - len(clean)
-                    is_proven = any(map(_GOOD_NON_ASCII.search, clean))
-                elif not is_proven:
-                    is_proven = not block.isascii() or (
-                        "\\u" in block and bool(_GOOD_NON_ASCII.search(block))
-                    )
-                if not is_proven and bad_lines >= _BAD_LINES_TO_REFUSE_EARLY:
-                    break
-                yield block
-        if bad_lines and not is_proven:
+        bad_records = 0
+        for block in self._blocks(whole_lines):
+            if not is_proven:
+                is_proven, bad = _evidence_of_utf8(block)
+                bad_records += bad
+            if not is_proven and bad_records >= _BAD_RECORDS_TO_REFUSE_EARLY:
+                break
+            yield block
+        if bad_records and not is_proven:
             raise MoodgraphError(
                 "is not UTF-8; name its encoding with --encoding (Excel on Windows writes cp1252), "
                 "or give --encoding utf-8 to reject the records with bad bytes"
@@ -98,8 +92,15 @@ def _finish_line(block: str, stream: io.TextIOWrapper) -> str:
     return block + TOO_LONG + "\n"
 
 
-def _ends_inside_character(line: str) -> bool:
-    return line.endswith(CUT) or bool(re.fullmatch("[\0-\x7f]*[\udce0-\udcf4][\udc80-\udcbf]{1,2}", line))
+def _evidence_of_utf8(block: str) -> tuple[bool, int]:
+    """Whether some record holds valid non-ASCII text and no bad bytes, and how many hold bad bytes."""
+    if not is_marked(block):
+        return not block.isascii() or ("\\u" in block and bool(_GOOD_NON_ASCII.search(block))), 0
+    *records, last = re.split("[\r\n}]", block)
+    if CUT not in last:
+        records.append(_HALF_A_CHARACTER.sub("", last))
+    clean = [record for record in records if not _BAD_BYTE.search(record)]
+    return any(map(_GOOD_NON_ASCII.search, clean)), len(records) - len(clean)
 
 
 def split_lines(text: str) -> list[str]:

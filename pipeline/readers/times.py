@@ -21,14 +21,14 @@ _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MICROSECOND = timedelta(microseconds=1)
 _EXCEL_EPOCH = datetime(1899, 12, 30)
 _EARLIEST, _LATEST = (pa.scalar(datetime(year, 1, 1, tzinfo=UTC), INSTANT) for year in (1971, 2200))
-_MICROSECONDS_BY_DIGITS = {9: 10**6, 10: 10**6, 12: 1000, 13: 1000, 16: 1, 19: Decimal("0.001")}
+_NANOSECONDS_BY_DIGITS = {9: 10**9, 10: 10**9, 12: 10**6, 13: 10**6, 16: 1000, 19: 1}
 
 _EITHER_ORDER = (
     r"^(?:[A-Za-z]+,? )?(?P<first>\d\d?)[./ -] ?(?P<second>\d\d?)[./ -] ?(?P<year>\d{4}|\d\d)(?:$|[ ,T])"
 )
 _DAY_AND_MONTH = re.compile(_EITHER_ORDER, re.ASCII)
 _YEAR_FIRST = re.compile(r"(\d{4})[./-](\d\d?)[./-](\d\d?)(?:$|[ ,T])", re.ASCII)
-_CLOCK = re.compile(r" ?(\d\d?):(\d\d)(?::(\d\d))?(?:\s?([AP])M)?", re.ASCII | re.IGNORECASE)
+_CLOCK = re.compile(r" ?(\d\d?)[:.](\d\d)(?:[:.](\d\d))?(?:\s?([AP])M)?", re.ASCII | re.IGNORECASE)
 _NUMBER = re.compile(r"(\d+)(?:[.,]\d+)?", re.ASCII)
 _X_TIME = r"^\w{3} \w{3} \d\d \d\d:\d\d:\d\d \+0000 \d{4}$"
 _ZONE_HOURS = {"UTC": 0, "GMT": 0, "Z": 0, "z": 0, "EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7}
@@ -61,12 +61,15 @@ class TimeParser:
     def _parse_at_once(self, cells: pa.Array) -> tuple[pa.Array, pa.Scalar] | None:
         """The spellings of large archives, which Arrow reads ten times as fast."""
         exact = pa.scalar("exact")
-        sample = cells.drop_null()[:1]  # A cast that fails is slow, so each is tried on one value first.
+        if _all_match(cells, r"^\d{4}-[\d :.-]+ UTC$"):
+            cells = pc.replace_substring(cells, " UTC", "Z")
         with suppress(pa.ArrowInvalid):
-            sample.cast(INSTANT)
+            cells.drop_null()[:1].cast(INSTANT)  # A cast that fails is slow, so one value goes first.
             return cells.cast(INSTANT), exact
-        if _all_match(cells, r"^\d{10}$"):
-            return pc.multiply(cells.cast(pa.int64()), 10**6).cast(INSTANT), exact
+        for digits in (10, 13, 16):
+            if _all_match(cells, rf"^\d{{{digits}}}$"):
+                scale = _NANOSECONDS_BY_DIGITS[digits] // 1000
+                return pc.multiply(cells.cast(pa.int64()), scale).cast(INSTANT), exact
         with suppress(pa.ArrowInvalid):
             if _all_match(cells, _X_TIME):
                 instants = pc.strptime(cells, "%a %b %d %H:%M:%S +0000 %Y", "us")
@@ -128,9 +131,9 @@ def _from_number(cell: str) -> tuple[datetime, bool]:
         return _EXCEL_EPOCH + timedelta(seconds=round(number * 86400)), digits != cell
     if len(digits) in (8, 12, 14) and digits.startswith("20"):
         return datetime.strptime(digits.ljust(14, "0"), "%Y%m%d%H%M%S"), len(digits) > 8
-    if len(digits) not in _MICROSECONDS_BY_DIGITS:
+    if len(digits) not in _NANOSECONDS_BY_DIGITS:
         raise ValueError("no epoch time has that many digits")
-    return _EPOCH + int(number * _MICROSECONDS_BY_DIGITS[len(digits)]) * _MICROSECOND, True
+    return _EPOCH + int(number * _NANOSECONDS_BY_DIGITS[len(digits)]) // 1000 * _MICROSECOND, True
 
 
 def _at(day: datetime, rest: str) -> tuple[datetime, bool]:
@@ -177,11 +180,8 @@ def find_date_order(columns: Iterable[pa.Array]) -> DateOrder:
         cells = present(column)
         parts = pc.extract_regex(cells, _EITHER_ORDER)
         first, second = (pc.struct_field(parts, name).cast(pa.int8()) for name in ("first", "second"))
-        could_be_day, could_be_month = (
-            pc.less_equal(pc.max_element_wise(first, second), 31),
-            pc.less_equal(pc.min_element_wise(first, second), 12),
-        )
-        is_date = pc.and_(could_be_day, could_be_month)
+        smaller, larger = pc.min_element_wise(first, second), pc.max_element_wise(first, second)
+        is_date = pc.and_(pc.less_equal(smaller, 12), pc.less_equal(larger, 31))
         signs: dict[DateOrder | None, pa.Array] = {
             "day-first": pc.greater(first, 12),
             "month-first": pc.greater(second, 12),

@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Sequence
 from html.entities import html5
 from typing import Any
+from unicodedata import normalize
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -35,11 +36,12 @@ _MISSING = pa.array(MISSING)
 _EXACT_DIGITS = 15  # All that a float, and so a spreadsheet, keeps of a number.
 _ENTITY = re.compile(r"&(#\d{1,7};|#[xX][0-9a-fA-F]{1,6};|\w{2,32};)", re.ASCII)
 _SURROGATE = re.compile("[\ud800-\udfff]")
-_TAG = re.compile(r"(?:\{.*\W)?(bull|bear)(?:ish)?\W*")
+_TAG = re.compile(r"""^\W*(bull|bear)(?:ish)?\W*$|["'](?:basic|class)["']: ?["'](bull|bear)""")
 _SIGNED_TAGS = dict.fromkeys(["1", "1.0", "+1", "positive"], "bullish") | dict.fromkeys(
     ["-1", "-1.0", "negative"], "bearish"
 )
 _SYMBOL = re.compile(r"\^?[A-Z0-9][A-Z0-9._=/:&-]{0,19}")
+_HANDLE_IN_OBJECT = r"""(?s)^\{.*?["'](?:username|screen_name)["']: ?["']([^"']+).*"""
 _SYMBOL_IN_OBJECT = re.compile(r"""["'](?:symbol|ticker|tag|text)["']: ?["']([^"']+)""")
 
 
@@ -103,6 +105,8 @@ def clean_authors(column: pa.Array) -> pa.Array:
     authors = pc.utf8_trim_whitespace(column)
     if pc.ends_with(authors, ".0").true_count:  # A numeric user id, after pandas made it a float.
         authors = pc.replace_substring_regex(authors, r"^(\d+)\.0$", r"\1")
+    if pc.starts_with(authors, "{").true_count:  # The API's whole user object, printed into one cell.
+        authors = pc.replace_substring_regex(authors, _HANDLE_IN_OBJECT, r"\1")
     return null_where(pc.is_in(authors, pa.array(["", "[deleted]"])), authors)
 
 
@@ -121,9 +125,9 @@ def clean_tags(column: pa.Array, accept_signs: bool) -> pa.Array:
     """`bullish`, `bearish` or null. Signs are more often a model's score, so they count only on request."""
 
     def tag_of(cell: str) -> str | None:
-        cell = cell[:200].strip().lower()
-        if match := _TAG.fullmatch(cell):
-            return f"{match[1]}ish"
+        cell = cell.strip().lower()
+        if match := _TAG.search(cell):
+            return f"{match[1] or match[2]}ish"
         return _SIGNED_TAGS.get(cell) if accept_signs else None
 
     return map_distinct(column, tag_of, pa.string())
@@ -143,4 +147,5 @@ def _symbols_in(cell: str) -> list[str]:
         words = re.findall(r"""[^\s,;|\[\]{}()"']+""", cell.removeprefix("c("))
         if any(word.istitle() and word.isalpha() and len(word) > 4 for word in words):  # A company's name
             words = [word for word in words if word.isupper() and len(word) > 1]
-    return list(dict.fromkeys(filter(_SYMBOL.fullmatch, map(symbol_of, words))))
+    symbols = (symbol_of(normalize("NFKC", word).rstrip(".")) for word in words)
+    return list(dict.fromkeys(filter(_SYMBOL.fullmatch, symbols)))

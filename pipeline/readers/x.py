@@ -10,8 +10,9 @@ _V2_KEYS = ("edit_history_tweet_ids", "referenced_tweets", "note_tweet", "public
 
 def _is_v1(record: Json) -> bool:
     if "text" in record or "full_text" in record:
-        has_x_keys = "id_str" in record or "retweeted_status" in record or "extended_tweet" in record
-        return has_x_keys and type(record.get("user", {})) is dict
+        if "id_str" in record and "created_at" in record and type(record.get("user")) is dict:
+            return True
+        return type(record.get("retweeted_status") or record.get("extended_tweet")) is dict
     return len(record) == 1 and any(type(record.get(notice)) is dict for notice in _V1_NOTICES)
 
 
@@ -35,7 +36,7 @@ def _v1_posts(status: Json) -> tuple[Post | None]:
 
 
 def _is_v2_tweet(record: Json) -> bool:
-    return "text" in record and not record.keys().isdisjoint(_V2_KEYS)
+    return "text" in record and "id" in record and not record.keys().isdisjoint(_V2_KEYS)
 
 
 def _is_v2(record: Json) -> bool:

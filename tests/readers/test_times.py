@@ -1,0 +1,118 @@
+import time
+
+import pytest
+
+from moodgraph.errors import MoodgraphError
+
+
+def table(*cells):
+    return "date,text\n" + "".join(f'"{cell}",a\n' for cell in cells)
+
+
+@pytest.fixture(autouse=True)
+def machine_far_from_utc():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("TZ", "EST+11")
+        time.tzset()
+        yield
+    time.tzset()
+
+
+@pytest.mark.parametrize("neighbours", [(), ("1 March 2020",)], ids=["alone", "among other spellings"])
+@pytest.mark.parametrize(
+    "cell",
+    [
+        "2024-03-18T20:01:00.000Z",
+        "2024-03-18 16:01:00-04:00",
+        "2024-03-18 20:01:00 UTC",
+        "2024-03-18 15:01:00 EST",
+        "2024-03-18 4:01 PM ET",
+        "Mon Mar 18 20:01:00 +0000 2024",
+        "Mon, 18 Mar 2024 20:01:00 GMT",
+        "Mon Mar 18 2024 16:01:00 GMT-0400 (Eastern Daylight Time)",
+        "Mar 18, 2024 · 8:01 PM UTC",
+        "18/03/2024 21:01 +0100",
+        "1710792060",
+        "1710792060.0",
+        "1710792060000",
+        "1710792060000000",
+        "1710792060000000000",
+    ],
+)
+def test_a_time_with_a_zone_is_exact(read_content, cell, neighbours):
+    reading = read_content(table(cell, *neighbours), timezone="Asia/Tokyo")
+    assert (reading.times[0], reading["time_basis"][0]) == ("2024-03-18T20:01:00Z", "exact")
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        "3/18/2024 4:01 PM",
+        "3/18/24 16:01",
+        "18.03.2024 16.01",
+        "2024-03-18 16:01:00",
+        "2024/3/18 16:01",
+        "March 18, 2024 at 4:01pm",
+        "18-Mar-24 16:01",
+        "20240318160100",
+        "45369.667361111",
+    ],
+)
+def test_a_time_with_no_zone_is_utc_until_one_is_named(read_content, cell):
+    assumed, named = read_content(table(cell)), read_content(table(cell), timezone="America/New_York")
+    assert (assumed.times, assumed["time_basis"]) == (["2024-03-18T16:01:00Z"], ["assumed_utc"])
+    assert (named.times, named["time_basis"]) == (["2024-03-18T20:01:00Z"], ["exact"])
+
+
+@pytest.mark.parametrize("cell", ["2024-03-18", "20240318", "18/3/2024", "March 18, 2024", "45369"])
+def test_a_date_alone_keeps_its_day(read_content, cell):
+    reading = read_content(table(cell), timezone="Asia/Tokyo")
+    assert (reading.times, reading["time_basis"]) == (["2024-03-18T00:00:00Z"], ["date_only"])
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        "yesterday",
+        "16:01",
+        "March 2024",
+        "Mar 18",
+        "2024",
+        "0",
+        "1.71E+09",
+        "2024-02-30",
+        "13/13/2024",
+        "Fri Feb 30 20:01:00 +0000 2024",
+        "2024-03-18 16:01 XYZ",
+        "0001-01-01T00:00:00Z",
+    ],
+)
+def test_a_time_is_never_guessed(read_content, cell):
+    assert read_content(table(cell)).damage == [(2, "bad_timestamp")]
+
+
+def test_a_missing_time_keeps_the_post(read_content):
+    assert read_content(table("", "NaT", "NA")).times == [None] * 3
+
+
+def test_a_column_of_clock_times_joins_the_dates(read_content):
+    reading = read_content("Date,Time,Text\n3/18/2024,12:01 AM,a\n2024-03-19,,b\n")
+    assert reading.times == ["2024-03-18T00:01:00Z", "2024-03-19T00:00:00Z"]
+    assert reading["time_basis"] == ["assumed_utc", "date_only"]
+
+
+def test_the_last_row_can_settle_the_order_of_day_and_month(read_content):
+    content = table() + f"03/04/2024,{'a' * 1000}\n" * 2500 + "15/04/2024,b\n"
+    assert read_content(content).times[0] == "2024-04-03T00:00:00Z"
+
+
+@pytest.mark.parametrize("cells", [("03/04/2024", "05/04/2024"), ("03/04/2024", "13/04/2024", "04/13/2024")])
+def test_an_open_order_of_day_and_month_takes_the_option(read_content, cells):
+    with pytest.raises(MoodgraphError, match="--date-order"):
+        read_content(table(*cells))
+    assert read_content(table(*cells), date_order="month-first").times[0] == "2024-03-04T00:00:00Z"
+
+
+def test_a_column_that_holds_no_times_is_refused(read_content):
+    with pytest.raises(MoodgraphError, match=r"'soon'.*--time-column"):
+        read_content(table(*["soon"] * 30))
