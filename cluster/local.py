@@ -12,7 +12,7 @@ from pathlib import Path
 
 import ray
 from ray._private import ray_constants
-from ray._raylet import AuthenticationTokenLoader, Config
+from ray._raylet import AuthenticationTokenLoader, Config  # type: ignore[attr-defined]
 
 _SETTINGS = {
     "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # On Linux too: loopback only, and no route look-up.
@@ -25,11 +25,11 @@ _LONGEST_TEMP_PATH = 20
 
 
 @contextmanager
-def local_ray(cpus: int, *, worker_output: bool = True) -> Iterator[None]:
+def local_ray(cpus: int, *, quiet: bool = False) -> Iterator[None]:
     """Start Ray with this many logical CPUs, and leave nothing of it behind.
 
-    If the program has a Ray already, that one is used and left running. `worker_output` shows
-    what workers print.
+    If the program has a Ray already, that one is used and left running. `quiet` hides Ray's
+    own complaints and what workers print.
     """
     if ray.is_initialized():
         yield
@@ -45,23 +45,27 @@ def local_ray(cpus: int, *, worker_output: bool = True) -> Iterator[None]:
             )
         )
         stack.enter_context(_private_settings())
+        if quiet:
+            stack.enter_context(_environment(RAY_BACKEND_LOG_LEVEL="fatal"))
         if threading.current_thread() is threading.main_thread():
             stack.callback(signal.signal, signal.SIGTERM, signal.getsignal(signal.SIGTERM))
         stack.callback(ray.shutdown, wait_for_processes=True)
 
         # Ray asks the clouds' metadata addresses where it runs, unless this file is in its home.
         Path(scratch, "ray_bootstrap_config.yaml").write_text("{}")
-        real_home = str(Path.home())
+        real_home, variables = str(Path.home()), set(os.environ)
         with _environment(HOME=scratch):
             ray.init(
                 address="local",
                 num_cpus=cpus,
                 include_dashboard=False,
                 logging_level=logging.ERROR,
-                log_to_driver=worker_output,
+                log_to_driver=not quiet,
                 runtime_env={"env_vars": {"HOME": real_home}},
                 _temp_dir=scratch,
             )
+        for added_by_ray in os.environ.keys() - variables:
+            stack.callback(os.environ.pop, added_by_ray, None)
         yield
 
 
@@ -82,13 +86,11 @@ def _private_settings() -> Iterator[None]:
 
 @contextmanager
 def _environment(**variables: str) -> Iterator[None]:
-    """Set variables for a while. Those that Ray adds meanwhile go too."""
-    before = dict(os.environ)
+    before = {name: os.environ[name] for name in variables if name in os.environ}
     os.environ.update(variables)
     try:
         yield
     finally:
-        for name in os.environ.keys() - before.keys():
-            if name in variables or name.startswith("RAY_"):
-                del os.environ[name]
-        os.environ.update({name: before[name] for name in variables if name in before})
+        for name in variables:
+            os.environ.pop(name, None)
+        os.environ.update(before)

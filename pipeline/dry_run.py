@@ -1,0 +1,111 @@
+"""What a job would read, and how long it would take, with nothing written."""
+
+import random
+import time
+from collections import Counter
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+import pyarrow.compute as pc
+
+from moodgraph.pipeline.enrichment.model import MODEL_MEMORY, ModelSource
+from moodgraph.pipeline.job import MOST_POSTS_WITHOUT_RAY, Inputs, list_inputs, system_errors_explained
+from moodgraph.pipeline.progress import OnProgress, Progress, ignore_progress
+from moodgraph.pipeline.readers import ReadOptions, describe, read
+from moodgraph.pipeline.records import Batch
+from moodgraph.pipeline.workers import Workers
+
+_EXAMPLES = 3
+_TIMED_POSTS = 1_000
+_RAY_START_SECONDS = 8
+
+
+@dataclass
+class FilePreview:
+    """One input. `posts` counts repeats too, since only ingest finds them."""
+
+    path: Path
+    shape: str
+    columns: dict[str, str]
+    posts: int = 0
+    metadata_rows: int = 0  # Of a split table, whose texts are in other files.
+    skipped: Counter[str] = field(default_factory=Counter)
+    rejected: Counter[str] = field(default_factory=Counter)
+    time_range: tuple[datetime, datetime] | None = None
+    examples: list[dict[str, Any]] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+    def add(self, batch: Batch) -> None:
+        metadata_rows = batch.posts["text"].null_count
+        self.posts += batch.posts.num_rows - metadata_rows
+        self.metadata_rows += metadata_rows
+        self.skipped.update(batch.skipped)
+        self.rejected.update(batch.rejects["reason"].to_pylist())
+        self.examples += batch.posts.slice(0, _EXAMPLES - len(self.examples)).to_pylist()
+        self.warnings += [warning.removeprefix(f"{self.path}: ") for warning in batch.warnings]
+        extremes = pc.min_max(batch.posts["created_at"]).as_py().values()
+        if times := [moment for moment in (*extremes, *(self.time_range or ())) if moment]:
+            self.time_range = min(times), max(times)
+
+
+@dataclass(frozen=True)
+class Preview:
+    files: list[FilePreview]
+    posts: int
+    workers: int
+    seconds: float
+
+
+def preview(
+    inputs: Inputs,
+    *,
+    model: str | Path | None = None,
+    options: ReadOptions | None = None,
+    workers: int | None = None,
+    on_progress: OnProgress = ignore_progress,
+) -> Preview:
+    """Read every input, and time the model on a sample. The estimate is for a new run."""
+    options = options or ReadOptions()
+    with system_errors_explained():
+        paths = list_inputs(inputs)
+        loaded = ModelSource.at(model).load()
+        files, sample, records = [], _Sample(), 0
+        started = time.perf_counter()
+        for path in paths:
+            description = describe(path, options)
+            files.append(FilePreview(path, description.shape, dict(description.columns)))
+            for batch in read(path, options):
+                files[-1].add(batch)
+                sample.add(batch)
+                records += batch.posts.num_rows
+                on_progress(Progress("reading", records))
+        reading = time.perf_counter() - started
+
+    posts = sum(file.posts for file in files)
+    started = time.perf_counter()
+    analysed = sum(1 for _ in loaded.pipe(sample.texts))
+    on_one_core = (time.perf_counter() - started) * posts / max(analysed, 1)
+    if not workers and posts <= MOST_POSTS_WITHOUT_RAY:
+        return Preview(files, posts, 1, reading + on_one_core)
+    count = Workers(workers).count(MODEL_MEMORY)
+    busy_cores = min(count, Workers(None).count(memory_each=1))
+    return Preview(files, posts, count, reading + _RAY_START_SECONDS + on_one_core / busy_cores)
+
+
+class _Sample:
+    """Texts drawn evenly from all the inputs, whose posts may differ in length."""
+
+    def __init__(self) -> None:
+        self.texts: list[str] = []
+        self._seen = 0
+        self._random = random.Random(0)
+
+    def add(self, batch: Batch) -> None:
+        for text in batch.posts["text"].drop_null().to_pylist():
+            self._seen += 1
+            if len(self.texts) < _TIMED_POSTS:
+                self.texts.append(text)
+            elif (slot := int(self._random.random() * self._seen)) < _TIMED_POSTS:
+                self.texts[slot] = text

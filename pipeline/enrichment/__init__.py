@@ -1,0 +1,1 @@
+"""From ingested shards to published rows."""

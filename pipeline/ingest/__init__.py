@@ -1,0 +1,1 @@
+"""From input files to shards that hold each post once, in input order."""

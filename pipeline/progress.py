@@ -1,0 +1,19 @@
+"""How a job tells its caller where it stands."""
+
+from collections.abc import Callable
+from typing import Literal, NamedTuple
+
+
+class Progress(NamedTuple):
+    """Records read, or posts enriched, so far. The total is None while it is unknown."""
+
+    step: Literal["reading", "sorting", "enriching"]
+    done: int
+    total: int | None = None
+
+
+OnProgress = Callable[[Progress], None]
+
+
+def ignore_progress(progress: Progress) -> None:
+    """The default listener."""

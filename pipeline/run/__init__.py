@@ -1,0 +1,1 @@
+"""The run folder: its layout, its manifest and the rules for opening it."""
