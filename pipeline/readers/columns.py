@@ -8,7 +8,6 @@ from moodgraph.errors import MoodgraphError
 
 # Two text columns of one rank are ambiguous.
 _TEXT_RANKS = (
-    "extended_tweet.full_text note_tweet.text",
     "full_text raw_content",
     "text body message tweet content selftext message_body message_text tweet_text tweet_body tweet_content"
     " post_text post_body post_content comment_text comment_body",
@@ -118,7 +117,7 @@ def _find_text(names: Sequence[str]) -> str:
     ranks = [[name for name in names if key_of(name) in rank] for rank in _TEXT_KEYS]
     ranks.insert(-1, _likely(names, "text"))
     nested = [name for name in names if "." in name and not _NOT_OF_THE_POST.search(key_of(name))]
-    ranks.append([name for name in nested if key_of(name.rpartition(".")[2]) in _TEXT_KEYS[2]])
+    ranks.append([name for name in nested if key_of(name.rpartition(".")[2]) in _TEXT_KEYS[1]])
     if name := _only(next(filter(None, ranks), []), "text"):
         return name
     raise MoodgraphError(f"has no usual text column among {_listed(names)}; name it with --text-column")

@@ -154,14 +154,19 @@ class _Block:
     def _has_swallowed_rows(self, row: list[str]) -> bool:
         """An unclosed quote pairs with a later stray one, and the rows between look like one long cell."""
         key, separator = self._key_index, self.dialect.separator
+        if key is None or key >= len(row):
+            return False
+        models = [known[key] for known in (row, *self.rows[-1:])]
         for index, cell in enumerate(row):
-            if key is not None and separator in cell:
-                for cells in (line.split(separator) for line in cell.split("\n")[1:]):
-                    # The stray quote may have cut the last of them short.
-                    if len(cells) > key and len(cells) in (len(self.table.names), index + 1):
-                        models = [known[key] for known in (row, *self.rows[-1:]) if len(known) > key]
-                        if any(_are_alike(cells[key], model) for model in models):
-                            return True
+            if separator in cell and "\n" in cell:
+                lines = [line.split(separator) for line in cell.split("\n")[1:] if line.strip()]
+                if key >= index:  # The stray quote cut the last line short, before its key.
+                    lines = lines[:-1]
+                if lines and all(
+                    len(cells) > max(key, index) and any(_are_alike(cells[key], model) for model in models)
+                    for cells in lines
+                ):
+                    return True
         return False
 
     def _is_cut_off(self, start: int) -> bool:

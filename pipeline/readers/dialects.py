@@ -44,7 +44,7 @@ class _Trial:
     roles: int
     header: list[str]
     header_end: int
-    is_first: bool
+    is_first: bool  # Or set off from a title by a blank line
     has_text: bool
     rows: list[list[str]]
 
@@ -114,7 +114,8 @@ def _try(lines: list[str], separator: str, has_hint: bool, options: ReadOptions)
     has_text = any(
         is_text_name(name) or find_named([name], options.text_column or "") for name in rows[index]
     )
-    return _Trial(separator, roles, rows[index], ends[index], index == 0, has_text, rows[index + 1 :])
+    is_first = index == 0 or (index < 3 and ends[index] - ends[index - 1] > 1)
+    return _Trial(separator, roles, rows[index], ends[index], is_first, has_text, rows[index + 1 :])
 
 
 def _is_unquoted(lines: list[str], width: int) -> bool:

@@ -17,7 +17,7 @@ from moodgraph.pipeline.readers.text_file import TextFile, is_marked, reject_tex
 # Slower than orjson, but it takes NaN, lone surrogates and raw control characters.
 _LENIENT = json.JSONDecoder(strict=False)
 _OPENING = re.compile(r'\s*(\[\s*)?\{\s*["}]|\s*\[\s*(\[\s*[\[{"\d]|\]\s*$|"([^"\\]|\\.)*"\s*(,\s*"|\]\s*$))')
-_PRETTY_OBJECT = re.compile(r'^ *\{\r?\n\s+"\w+": ', re.MULTILINE)
+_PRETTY_OBJECT = re.compile(r'^ *\{\r?\n\s+"\w+" ?: ', re.MULTILINE)
 _BETWEEN_OBJECTS = re.compile(r"[\s,\ufeff\x1e]*")
 _BETWEEN_VALUES = re.compile(r"[\s,\[\]\ufeff]*")
 _TOO_DEEP = f"the JSON is nested about {MAX_NESTING:,} levels deep, or more"

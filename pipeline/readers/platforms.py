@@ -4,7 +4,15 @@ from moodgraph.pipeline.readers import bluesky, nyu, reddit, stocktwits, twarc, 
 from moodgraph.pipeline.readers.shapes import Json, JsonShape
 
 JSON_SHAPES = (x.V1, x.V2, stocktwits.API, reddit.DUMP, bluesky.JETSTREAM)
-TABLE_SHAPES = (twarc.CSV, nyu.MESSAGES, nyu.FEATURES, nyu.DERIVED, reddit.COMMENTS, reddit.SUBMISSIONS)
+TABLE_SHAPES = (
+    twarc.CSV,
+    x.TABLE,
+    nyu.MESSAGES,
+    nyu.FEATURES,
+    nyu.DERIVED,
+    reddit.COMMENTS,
+    reddit.SUBMISSIONS,
+)
 
 
 def shape_of(record: Json) -> JsonShape | None:

@@ -8,6 +8,7 @@ import pyarrow as pa
 from moodgraph.pipeline.readers.columns import count_roles, find_columns, find_kept, find_named, key_of
 from moodgraph.pipeline.readers.options import ReadOptions
 from moodgraph.pipeline.readers.platforms import TABLE_SHAPES
+from moodgraph.pipeline.readers.shapes import TableShape
 from moodgraph.pipeline.readers.source import Chunk, Layout
 from moodgraph.pipeline.readers.values import strings
 
@@ -26,6 +27,17 @@ def find_header(rows: Sequence[Row], options: ReadOptions) -> tuple[int, int]:
     return scores.index(best), best
 
 
+def _columns(names: Row, shape: TableShape | None, named: dict[str, str]) -> dict[str, str]:
+    if shape is None:
+        return find_columns(names, named)
+    known = {role: found for role, name in shape.columns.items() if (found := find_named(names, name))}
+    if shape.half or not shape.columns:
+        return known
+    # Users add columns of their own, such as a ticker, to a platform's table.
+    usual = find_columns(names, {role: known[role] for role in ("text", "time") if role in known} | named)
+    return usual | {role: name for role, name in known.items() if role not in named}
+
+
 class Table:
     """A header, understood."""
 
@@ -34,17 +46,9 @@ class Table:
         lowered = {name.lower() for name in names if name and not name.startswith("Unnamed: ")}
         self._shape = shape = next((shape for shape in TABLE_SHAPES if shape.recognises(lowered)), None)
         keep = options.keep
-        if shape is None:
-            self.columns = find_columns(names, options.named_columns)
-        else:
-            wanted = (dict(shape.columns) | options.named_columns) if shape.columns else {}
-            self.columns = {
-                role: found for role, name in wanted.items() if name and (found := find_named(names, name))
-            }
-            if shape.half or not shape.columns:  # A kept column may be in the other half.
-                keep = tuple(name for name in keep if find_named(names, name))
-            else:
-                find_columns(names, {"text": self.columns["text"]} | options.named_columns)
+        self.columns = _columns(names, shape, options.named_columns)
+        if shape and (shape.half or not shape.columns):  # A kept column may be in the other half.
+            keep = tuple(name for name in keep if find_named(names, name))
         self._kept = find_kept(names, keep)
         self.layout = Layout(shape.name if shape else container, self.columns)
         self._keys = [key_of(name) for name in names]

@@ -7,6 +7,7 @@ line that is too long and for a stream that broke off. The record that holds a m
 import codecs
 import io
 import re
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -38,8 +39,14 @@ class TextFile:
         marked = (name for mark, name in _BYTE_ORDER_MARKS.items() if magic.startswith(mark))
         self._path = path
         self._stated_encoding = next(marked, encoding)
-        with self._open() as (stream, _):
+        with self._open() as (stream, content):
             self.head = stream.read(_HEAD_CHARS)
+            if (
+                len(self.head) == _HEAD_CHARS
+                and len(zlib.compress(self.head.encode(errors="replace"), 1)) < 1000
+            ):
+                while content.read(1 << 20):  # So repetitive: meet the limit on expansion before any parsing.
+                    pass
 
     def blocks(self, whole_lines: bool = True) -> Iterator[str]:
         """The text, a batch at a time. Refuses a file whose non-ASCII text is never UTF-8."""
@@ -104,8 +111,10 @@ def _evidence_of_utf8(block: str) -> tuple[bool, int]:
 
 
 def split_lines(text: str) -> list[str]:
-    """Lines with their ends. Unlike `str.splitlines`, this leaves U+2028 and its kind inside a post."""
-    return io.StringIO(text, newline="").readlines()
+    """Lines with their ends. `str.splitlines` is the faster, but it also breaks at U+2028 and its kind."""
+    if any(character in text for character in "\v\f\x1c\x1d\x1e\x85\u2028\u2029"):
+        return io.StringIO(text, newline="").readlines()
+    return text.splitlines(keepends=True)
 
 
 def is_marked(text: str) -> bool:

@@ -91,6 +91,7 @@ def clean_ids(column: pa.Array) -> tuple[pa.Array, str | None]:
     rounded = None
     if not pc.all(pc.ascii_is_decimal(ids), min_count=0).as_py():
         ids = pc.replace_substring_regex(ids, r"""^(?:="(\d+)"|'(\d+)|(\d{1,15})[.,]0+)$""", r"\1\2\3")
+        ids = null_where(pc.match_substring_regex(ids, r"^[\[{]"), ids)  # twint's `reply_to` lists users.
         rounded = pc.match_substring_regex(ids, r"^(\d([.,]\d+)?[eE]\+\d+|\d+\.0)$")
     # Shown in full, a rounded id ends in zeros. One such id is chance, but a column of them is not.
     is_long = pc.and_(pc.greater(pc.binary_length(ids), _EXACT_DIGITS + 2), pc.ascii_is_decimal(ids))

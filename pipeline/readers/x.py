@@ -1,11 +1,25 @@
-"""Tweets from the X API: v1.1 statuses, and v2 pages, stream events and flattened tweets."""
+"""Tweets from the X API: v1.1 statuses, v2 pages and stream events, and tables made from them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 
-from moodgraph.pipeline.readers.shapes import Json, JsonShape, Post, dig
+import pyarrow.compute as pc
+
+from moodgraph.pipeline.readers.shapes import Fields, Json, JsonShape, Post, TableShape, dig
+from moodgraph.pipeline.readers.values import null_where
 
 _V1_NOTICES = ("delete", "limit", "scrub_geo", "status_withheld", "user_withheld", "disconnect")
 _V2_KEYS = ("edit_history_tweet_ids", "referenced_tweets", "note_tweet", "public_metrics")
+
+
+# Where a flattened tweet's text may be whole, the best place first.
+_LONG_TEXTS = {
+    "long_original": "retweeted_status.extended_tweet.full_text",
+    "full_original": "retweeted_status.full_text",
+    "original": "retweeted_status.text",
+    "long_text": "extended_tweet.full_text",
+    "note": "note_tweet.text",
+    "full_text": "full_text",
+}
 
 
 def _is_v1(record: Json) -> bool:
@@ -39,8 +53,12 @@ def _is_v2_tweet(record: Json) -> bool:
     return "text" in record and "id" in record and not record.keys().isdisjoint(_V2_KEYS)
 
 
+def _is_v2_error(record: Json) -> bool:
+    return record.keys() == {"errors"} or record.keys() >= {"title", "detail", "type"}
+
+
 def _is_v2(record: Json) -> bool:
-    if dig(record, "meta", "result_count") is not None:
+    if _is_v2_error(record) or dig(record, "meta", "result_count") is not None:
         return True
     data = record.get("data")
     first = data[0] if data and type(data) is list else data
@@ -49,7 +67,9 @@ def _is_v2(record: Json) -> bool:
     return _is_v2_tweet(first) or ("text" in first and "includes" in record)
 
 
-def _v2_posts(page: Json) -> Iterator[Post]:
+def _v2_posts(page: Json) -> Iterator[Post | None]:
+    if _is_v2_error(page):
+        yield None
     tweets = page.get("data") or ([page] if "text" in page else [])
     users = {user["id"]: user for user in dig(page, "includes", "users") or ()}
     included = {tweet["id"]: tweet for tweet in dig(page, "includes", "tweets") or ()}
@@ -72,6 +92,31 @@ def _v2_text(tweet: Json) -> str | None:
     return dig(tweet, "note_tweet", "text") or tweet.get("text")
 
 
+def _is_table(names: Set[str]) -> bool:
+    return "id" in names and any("." in name and name in names for name in _LONG_TEXTS.values())
+
+
+def _with_longest_text(fields: Fields) -> Fields:
+    texts = [fields[role] for role in (*_LONG_TEXTS, "text") if role in fields]
+    return fields | {"text": pc.coalesce(*(null_where(pc.equal(text, ""), text) for text in texts))}
+
+
+TABLE = TableShape(
+    "X table",
+    "twitter",
+    _is_table,
+    {
+        "text": "text",
+        **_LONG_TEXTS,
+        "id": "id",
+        "time": "created_at",
+        "author": "user.screen_name",
+        "author_id": "author_id",
+        "reply_to": "in_reply_to_status_id_str",
+        "repost_of": "retweeted_status.id_str",
+    },
+    _with_longest_text,
+)
 V1 = JsonShape(
     "X v1.1",
     "twitter",

@@ -88,7 +88,7 @@ def test_a_record_that_is_too_large_costs_that_record(read_content, size, line):
     assert (reading["text"], reading.damage) == (["a", "b"], [(2, "too_large")])
 
 
-@pytest.mark.parametrize("filling", [b"x", b" " * 99 + b"\n"])
+@pytest.mark.parametrize("filling", [b"x", b"\n", b'{"text": "a"}\n'])
 def test_a_file_that_expands_without_end_is_refused(read_content, filling):
     with pytest.raises(MoodgraphError, match="expands"):
         read_content(zstd.compress(filling * (10_000_000 // len(filling))) * 100)

@@ -65,6 +65,15 @@ def test_a_single_column_keeps_its_commas(read_content):
     assert read_content('Tweet\nup, then down\n"two\nlines"\n')["text"] == ["up, then down", "two\nlines"]
 
 
+def test_a_single_column_may_have_a_title(read_content):
+    assert read_content("My posts\n\ntext\nup\n")["text"] == ["up"]
+
+
+def test_flattened_tweets_give_their_whole_text(read_content):
+    content = "id,text,extended_tweet.full_text,retweeted_status.text\n1,a,,\n2,b…,b c,\n3,RT d…,,d e\n"
+    assert read_content(content)["text"] == ["a", "b c", "d e"]
+
+
 def test_a_bare_na_from_r_is_missing(read_content):
     reading = read_content('"","text","user","ticker"\n"1","a",NA,NA\n"2","b","NA","NA"\n"3",NA,"c","F"\n')
     assert (reading["author"], reading["symbols"]) == ([None, "NA"], [[], ["NA"]])
@@ -85,6 +94,7 @@ def test_an_unclosed_quote_far_from_the_end_costs_one_row(read_content):
 @pytest.mark.parametrize(
     "rows",
     [
+        [["date", "text"], ["2024-03-18", "my log:\n2024-03-15,bought\nand that was all"]],
         [["id", "text"], ["920000001", "sold\n5,000 shares"]],
         [["id", "text", "date", "bio"], ["1", "one\ntwo, three", "2024-03-18", "four\nfive"]],
     ],

@@ -73,6 +73,14 @@ def test_a_reddit_listing_is_read_with_its_replies(read_content):
     assert read_content(json.dumps(listing("a", listing("b", ""))))["id"] == ["t1_a", "t1_b"]
 
 
+@pytest.mark.parametrize(
+    "response",
+    [{"errors": [{"title": "Not Found"}]}, {"title": "Too Many", "detail": "", "type": "about:blank"}],
+)
+def test_a_saved_error_is_not_a_post(read_content, response):
+    assert read_content(lines(response)).skipped == {"not_a_post": 1}
+
+
 def test_an_array_of_strings_is_posts(read_content):
     assert read_content('["up", "down"]')["text"] == ["up", "down"]
 
