@@ -1,0 +1,80 @@
+"""`moodgraph enrich`."""
+
+import signal
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from moodgraph.cli.terminal import printable
+from moodgraph.errors import MoodgraphError
+
+_INTERRUPTED = 128 + signal.SIGINT
+
+
+@click.command()
+@click.argument("inputs", nargs=-1, required=True, metavar="INPUT...")
+@click.option("-o", "--output", type=Path, metavar="RUN", help="The run folder to make, finish or extend.")
+@click.option("--dry-run", is_flag=True, help="Show what each input holds and how long the job would take.")
+@click.option("--model", type=Path, metavar="DIR", help="A model folder. Default: the bundled model.")
+@click.option(
+    "--workers",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="Model actors on Ray. Default: one a core, or no Ray for up to 2,000 posts.",
+)
+@click.option(
+    "--shard-size",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="Posts in each new output file. Default: 1,000 to 20,000, by the size of the input.",
+)
+@click.option("--text-column", metavar="NAME", help="The column of texts, if its name is unusual.")
+@click.option("--id-column", metavar="NAME", help="The column of ids.")
+@click.option("--time-column", metavar="NAME", help="The column of times.")
+@click.option("--author-column", metavar="NAME", help="The column of authors.")
+@click.option("--ticker-column", metavar="NAME", help="The column of tickers.")
+@click.option("--tag-column", metavar="NAME", help="The column of posters' own bullish or bearish tags.")
+@click.option("--keep", multiple=True, metavar="NAME", help="Copy this column to the output. Repeatable.")
+@click.option("--encoding", metavar="NAME", help="For files with no byte-order mark. Default: UTF-8.")
+@click.option("--timezone", metavar="ZONE", help="For times with no zone, as America/New_York. Default: UTC.")
+@click.option(
+    "--date-order", type=click.Choice(["day-first", "month-first"]), help="For dates such as 03/04/2024."
+)
+def enrich(
+    inputs: tuple[str, ...],
+    output: Path | None,
+    dry_run: bool,
+    model: Path | None,
+    workers: int | None,
+    shard_size: int | None,
+    **reading: Any,
+) -> None:
+    """Turn files, folders or globs of posts into a run folder of opinion graphs and emotions.
+
+    The same command finishes an interrupted run, and new files add only their posts.
+    """
+    if not (output or dry_run):
+        raise click.UsageError("Name the run folder with -o RUN, or give --dry-run.")
+    try:
+        from moodgraph import pipeline
+        from moodgraph.cli.enrich_progress import progress_display
+        from moodgraph.cli.enrich_report import show_preview, show_summary
+        from moodgraph.pipeline.readers import ReadOptions
+
+        options = ReadOptions(**{name: value for name, value in reading.items() if value is not None})
+        job: dict[str, Any] = {"model": model, "options": options, "workers": workers}
+        if output and not dry_run:
+            with progress_display() as show:
+                summary = pipeline.enrich(inputs, output, shard_size=shard_size, on_progress=show, **job)
+            show_summary(summary)
+        else:
+            with progress_display() as show:
+                preview = pipeline.preview(inputs, on_progress=show, **job)
+            show_preview(preview)
+    except MoodgraphError as error:
+        raise click.ClickException(printable(str(error))) from error  # It may quote a file.
+    except KeyboardInterrupt:
+        click.echo("Stopped." if dry_run else "Stopped. The same command resumes the run.", err=True)
+        sys.exit(_INTERRUPTED)
