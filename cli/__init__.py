@@ -4,6 +4,9 @@ from typing import Any
 
 import click
 
+from moodgraph.cli.analyze import analyze
+from moodgraph.cli.enrich import enrich
+from moodgraph.cli.evaluate import evaluate
 from moodgraph.errors import MoodgraphError
 
 
@@ -19,3 +22,8 @@ class _Commands(click.Group):
 @click.version_option(package_name="moodgraph")
 def main() -> None:
     """Who thinks what of which ticker, why, and with what emotion."""
+
+
+main.add_command(analyze)
+main.add_command(enrich)
+main.add_command(evaluate)

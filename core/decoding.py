@@ -18,13 +18,16 @@ Pointer = Callable[[Array], Sequence[Array]]
 
 
 @dataclass(frozen=True)
-class Thresholds:
-    word: float = 0.4  # A word is in an expression above this probability.
-    opinion: float = 0.2  # An opinion is kept above this confidence.
+class Decoding:
+    """Settings that are chosen on validation data, after training."""
+
+    word_threshold: float = 0.4  # A word is in an expression above this probability.
+    opinion_threshold: float = 0.2  # An opinion is kept above this confidence.
+    people_weight: float = 1.0  # How far emotions move from the model labels toward people's.
 
 
-def decode_opinions(batch: Batch, tag_logits: Array, point: Pointer, thresholds: Thresholds) -> OpinionArrays:
-    expressions, peaks = _find_expressions(batch, tag_logits, thresholds.word)
+def decode_opinions(batch: Batch, tag_logits: Array, point: Pointer, decoding: Decoding) -> OpinionArrays:
+    expressions, peaks = _find_expressions(batch, tag_logits, decoding.word_threshold)
     if not len(expressions):
         return OpinionArrays.of([], [])
     pointers, polarity, intensity, category, target_count = point(expressions)
@@ -39,7 +42,7 @@ def decode_opinions(batch: Batch, tag_logits: Array, point: Pointer, thresholds:
     # Several targets share the pointer's probability.
     counts = np.where(spans[:, TARGET, 0] == ABSENT, 1, target_count.argmax(-1) + 1)
     confidences = peaks * softmax(polarity).max(-1) * np.minimum(slot_scores[:, 0] * counts, 1)
-    kept = np.flatnonzero(confidences > thresholds.opinion)
+    kept = np.flatnonzero(confidences > decoding.opinion_threshold)
 
     targets = [
         _several_targets(firsts[index, 0], lasts[index, 0], count) if count > 1 else [spans[index, TARGET]]

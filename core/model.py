@@ -3,14 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
 from functools import partial
 from itertools import islice
 from typing import Any, Protocol
 
 from moodgraph.analysis import Analysis, Opinion
 from moodgraph.arrays import Array, Batch, OpinionArrays
-from moodgraph.decoding import Thresholds, decode_opinions
+from moodgraph.decoding import Decoding, decode_opinions
 from moodgraph.graph import Graph, build_graph
 from moodgraph.readings import Reading, combine, read_scores
 from moodgraph.windows import Splitter, Window
@@ -25,14 +24,6 @@ class Engine(Protocol):
     def encode(self, ids: Array, shapes: Array) -> tuple[Any, Array]: ...
     def point(self, states: Any, expressions: Array) -> Sequence[Array]: ...
     def classify(self, states: Any, graph: Graph) -> Sequence[Array]: ...
-
-
-@dataclass(frozen=True)
-class Decoding:
-    """Settings that are chosen on validation data, after training."""
-
-    thresholds: Thresholds = field(default_factory=Thresholds)
-    people_weight: float = 1.0  # How far emotions move from the model labels toward people's.
 
 
 class Model:
@@ -113,7 +104,7 @@ class Model:
         states, tags = self._engine.encode(batch.ids, batch.shapes)
         if given is None:
             point = partial(self._engine.point, states)
-            opinions = decode_opinions(batch, tags, point, self._decoding.thresholds)
+            opinions = decode_opinions(batch, tags, point, self._decoding)
         else:
             opinions = OpinionArrays.of(windows, given)
         logits = self._engine.classify(states, build_graph(batch, opinions))

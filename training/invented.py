@@ -17,7 +17,7 @@ def invent_posts(count: int, real_posts: Sequence[LabelledPost], seed: int) -> l
     """`real_posts` lend their opinion-free texts as preambles."""
     random = Random(seed)
     plain = [post.text for post in real_posts if post.emotion == "neutral" and not post.opinions]
-    plain = [text for text in plain if not find_symbols(text)] or phrases.PLAIN_SENTENCES
+    plain = [text for text in plain if text and not find_symbols(text)] or phrases.PLAIN_SENTENCES
     shares = {
         _Draft.emoji: 15,
         _Draft.aspects: 32,

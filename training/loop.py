@@ -14,14 +14,15 @@ import torch
 from tokenizers import Tokenizer
 from transformers import AutoModel, AutoTokenizer, get_linear_schedule_with_warmup
 
-from moodgraph.model import Decoding, Model
+from moodgraph.decoding import Decoding
+from moodgraph.model import Model
 from moodgraph.network import Heads, Network
 from moodgraph.network.engine import TorchEngine
 from moodgraph.training.batches import make_examples, shuffled_batches
 from moodgraph.training.corpus import LabelledPost, read_split
 from moodgraph.training.invented import invent_posts
 from moodgraph.training.losses import Objective
-from moodgraph.training.scores import Scores, scores_by_source
+from moodgraph.training.scores import score_table, wild_scores
 from moodgraph.training.vocabulary import extend_vocabulary
 from moodgraph.windows import Splitter
 
@@ -55,11 +56,6 @@ def new_network(settings: Settings, posts: Sequence[LabelledPost]) -> tuple[Netw
     return Network(transformer, settings.heads), tokenizer
 
 
-def validate(model: Model, posts: Sequence[LabelledPost]) -> Scores:
-    scores = scores_by_source(posts, list(model.pipe(post.text for post in posts)))
-    return scores.get("wild", scores["all"])
-
-
 def train_worker(config: dict[str, Any]) -> None:
     settings: Settings = config["settings"]
     torch.set_num_threads(config["threads"])
@@ -91,8 +87,13 @@ def train_worker(config: dict[str, Any]) -> None:
             schedule.step()
             losses.append(loss.item())
 
-        scores = validate(Model(TorchEngine(network.eval()), split, Decoding()), val)
-        metrics = {"epoch": epoch + 1, "loss": np.mean(losses).item(), "seconds": time.monotonic() - started}
+        scores = wild_scores(Model(TorchEngine(network.eval()), split, Decoding()), val)
+        metrics = {
+            "epoch": epoch + 1,
+            "loss": np.mean(losses).item(),
+            "seconds": round(time.monotonic() - started),
+        }
+        print(*score_table({"val": metrics | scores}), sep="\n")
         with tempfile.TemporaryDirectory() as folder:
             state = {name: part.state_dict() for name, part in stateful.items()}
             torch.save({"epochs_done": epoch + 1, **state}, Path(folder, STATE_FILE))

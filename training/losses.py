@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 
 from moodgraph.arrays import ABSENT, EXPRESSION, TARGET, Array, Batch, OpinionArrays
-from moodgraph.decoding import BEGINS, CONTINUES, MOST_TARGETS, OUTSIDE, Thresholds, decode_opinions
+from moodgraph.decoding import BEGINS, CONTINUES, MOST_TARGETS, OUTSIDE, Decoding, decode_opinions
 from moodgraph.graph import build_graph
 from moodgraph.labels import EMOTION_GROUPS, EMOTIONS, KINDS, POLARITIES, STANCES
 from moodgraph.network import Network
@@ -53,7 +53,7 @@ class Objective(nn.Module):
         # In use the classifier reads imperfect graphs, so it learns on them too.
         if random.random() < 0.5:
             point = partial(TorchEngine(self.network).point, states)
-            opinions = decode_opinions(batch, to_array(tags), point, Thresholds())
+            opinions = decode_opinions(batch, to_array(tags), point, Decoding())
         else:
             opinions = reference
         graph = build_graph(batch, _with_some_wrong_polarities(opinions, random))

@@ -5,15 +5,16 @@ from collections.abc import Callable, Sequence
 
 from moodgraph.analysis import Analysis, Opinion, Span
 from moodgraph.labels import EMOTION_GROUPS
+from moodgraph.model import Model
 from moodgraph.training.corpus import LabelledPost
 
 Results = Sequence[tuple[LabelledPost, Analysis]]
 Scores = dict[str, float | None]  # None where no post has the label.
 
 
-def scores_by_source(posts: Sequence[LabelledPost], analyses: Sequence[Analysis]) -> dict[str, Scores]:
+def score_model(model: Model, posts: Sequence[LabelledPost]) -> dict[str, Scores]:
     """Each source, then `wild` (all but StockEmotions, which is unlike an archive) and `all`."""
-    results = list(zip(posts, analyses, strict=True))
+    results = list(zip(posts, model.pipe(post.text for post in posts), strict=True))
     sources = sorted({post.source for post in posts})
     groups = {source: {source} for source in sources}
     groups |= {"wild": set(sources) - {"stockemotions"}, "all": set(sources)}
@@ -22,6 +23,25 @@ def scores_by_source(posts: Sequence[LabelledPost], analyses: Sequence[Analysis]
         for name, members in groups.items()
         if members
     }
+
+
+def wild_scores(model: Model, posts: Sequence[LabelledPost]) -> Scores:
+    """What models are chosen by."""
+    scores = score_model(model, posts)
+    return scores.get("wild", scores["all"])
+
+
+def score_table(scores: dict[str, Scores]) -> list[str]:
+    """The lines of a Markdown table, aligned to read well in a terminal too."""
+
+    def cell(value: float | None) -> str:
+        return "" if value is None else str(value) if isinstance(value, int) else f"{value:.3f}"
+
+    rows = [["", *(name.replace("_f1", "").replace("_accuracy", "") for name in next(iter(scores.values())))]]
+    rows += [[name, *map(cell, row.values())] for name, row in scores.items()]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    rows.insert(1, ["-" * width for width in widths])
+    return [f"| {' | '.join(map(str.ljust, row, widths))} |" for row in rows]
 
 
 def score(results: Results) -> Scores:

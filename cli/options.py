@@ -1,0 +1,12 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+
+import click
+
+model_option = click.option(
+    "--model",
+    type=click.Path(path_type=Path),
+    metavar="DIR",
+    help="A model folder.  [default: the bundled model]",
+)

@@ -1,0 +1,77 @@
+"""Int8 layers, as they are stored and exported, and the way back to a float network."""
+
+from pathlib import Path
+
+import torch
+from safetensors.torch import load_file
+from torch import Tensor, nn
+from transformers import AutoConfig, AutoModel
+
+from moodgraph.folder import WEIGHTS_FILE, read_settings
+from moodgraph.network import Heads, Network
+
+# Without VNNI, a CPU adds two products of a byte and a weight in 16 bits. Seven-bit weights can't overflow.
+_LARGEST_WEIGHT = 63
+
+
+class Int8Linear(nn.Module):
+    """Runs only as ONNX. Each input row has its own scale, so no row's result depends on another."""
+
+    def __init__(self, weight: Tensor, bias: Tensor) -> None:
+        super().__init__()
+        columns, scales = _quantize_rows(weight, _LARGEST_WEIGHT)
+        self.columns = nn.Buffer(columns.T.contiguous())
+        self.scales = nn.Buffer(scales)
+        self.bias = nn.Buffer(bias.detach())
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        row_scales = inputs.abs().amax(-1, keepdim=True) / 127 + 1e-12
+        one, zero_point = torch.tensor(1.0), torch.tensor(128, dtype=torch.uint8)
+        quantized = torch.onnx.ops.symbolic(
+            "QuantizeLinear",
+            [inputs * (1 / row_scales), one, zero_point],
+            dtype=torch.uint8,
+            shape=inputs.shape,
+        )
+        products = torch.onnx.ops.symbolic(
+            "com.microsoft::MatMulIntegerToFloat",
+            [quantized, self.columns, one, self.scales, zero_point],
+            dtype=torch.float32,
+            shape=(*inputs.shape[:-1], len(self.scales)),
+            version=1,
+        )
+        return products * row_scales + self.bias
+
+
+class Int8Embedding(nn.Module):
+    def __init__(self, weight: Tensor) -> None:
+        super().__init__()
+        rows, scales = _quantize_rows(weight, 127)
+        self.rows = nn.Buffer(rows)
+        self.scales = nn.Buffer(scales)
+
+    def forward(self, ids: Tensor) -> Tensor:
+        return nn.functional.embedding(ids, self.rows).float() * self.scales[ids][..., None]
+
+
+def _quantize_rows(weight: Tensor, largest: int) -> tuple[Tensor, Tensor]:
+    scales = weight.detach().abs().amax(1).clamp(min=1e-12) / largest
+    return (weight.detach() / scales[:, None]).round().to(torch.int8), scales
+
+
+def load_network(folder: Path) -> Network:
+    """Rebuild the float network from a model folder, for a GPU or for more training."""
+    settings = read_settings(folder)
+    transformer = AutoModel.from_config(
+        AutoConfig.for_model(**settings["transformer"]), add_pooling_layer=False
+    )
+    network = Network(transformer, Heads(**settings["heads"]))
+
+    weights = load_file(folder / WEIGHTS_FILE)
+    for layer in [name.removesuffix(".scales") for name in weights if name.endswith(".scales")]:
+        rows = (
+            weights.pop(f"{layer}.rows") if f"{layer}.rows" in weights else weights.pop(f"{layer}.columns").T
+        )
+        weights[f"{layer}.weight"] = rows * weights.pop(f"{layer}.scales")[:, None]
+    network.load_state_dict(weights)
+    return network.eval()

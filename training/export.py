@@ -1,0 +1,119 @@
+"""Saving a trained network as a model folder: int8 weights, and three ONNX graphs that read them in place."""
+
+import copy
+import json
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import onnx
+import torch
+import torch_geometric
+from safetensors.torch import save_file
+from tokenizers import Tokenizer
+from torch import Tensor, nn
+from transformers import AttentionInterface
+
+from moodgraph.decoding import Decoding
+from moodgraph.folder import STAGE_FILES, TOKENIZER_FILE, WEIGHTS_FILE, write_settings
+from moodgraph.network import Network
+from moodgraph.network.int8 import Int8Embedding, Int8Linear
+
+
+def export(network: Network, tokenizer: Tokenizer, decoding: Decoding, folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    quantized = _quantize(network)
+    save_file(quantized.state_dict(), folder / WEIGHTS_FILE)
+    (folder / WEIGHTS_FILE).chmod(0o644)  # safetensors writes it for its owner alone.
+    tokenizer.save(str(folder / TOKENIZER_FILE), pretty=False)
+
+    transformer = network.encoder.transformer.config
+    for stage, inputs in _sample_inputs(transformer.hidden_size).items():
+        graph = _trace(getattr(quantized, stage), inputs)
+        _read_weights_in_place(graph, stage, folder / WEIGHTS_FILE)
+        (folder / STAGE_FILES[stage]).write_bytes(graph.SerializeToString())
+    write_settings(
+        folder,
+        {
+            "decoding": asdict(decoding),
+            "heads": asdict(network.heads),
+            "transformer": transformer.to_diff_dict(),
+        },
+    )
+
+
+def _quantize(network: Network) -> Network:
+    network = copy.deepcopy(network).cpu().eval()
+    for name, layer in list(network.named_modules()):
+        if isinstance(layer, nn.Linear | torch_geometric.nn.Linear):
+            network.set_submodule(name, Int8Linear(layer.weight, layer.bias))
+    transformer = network.encoder.transformer
+    transformer.set_input_embeddings(Int8Embedding(transformer.get_input_embeddings().weight))
+    AttentionInterface.register("onnxruntime", _fused_attention)
+    transformer.set_attn_implementation("onnxruntime")
+    return network
+
+
+def _fused_attention(_layer: nn.Module, *tensors: Tensor, scaling: float, **_: Any) -> tuple[Tensor, None]:
+    """It takes no mask, since the runtime never pads."""
+    query, key, value = (heads.transpose(1, 2).flatten(2) for heads in tensors[:3])
+    attended = torch.onnx.ops.symbolic(
+        "com.microsoft::MultiHeadAttention",
+        [query, key, value],
+        {"num_heads": tensors[0].shape[1], "scale": scaling},
+        dtype=query.dtype,
+        shape=query.shape,
+        version=1,
+    )
+    return attended, None
+
+
+def _sample_inputs(width: int) -> dict[str, dict[str, tuple[Tensor, list[int]]]]:
+    """For each stage's inputs, a tensor and the axes that vary. Sizes differ so that none is taken for another."""
+
+    def indices(*shape: int) -> Tensor:
+        return torch.zeros(shape, dtype=torch.int64)
+
+    states = torch.zeros(3, 11, width), [0, 1]
+    return {
+        "encoder": {"ids": (indices(3, 11), [0, 1]), "shapes": (indices(3, 11), [0, 1])},
+        "pointer": {"states": states, "expressions": (indices(7, 3), [0])},
+        "classifier": {
+            "states": states,
+            "nodes": (indices(13, 4), [0]),
+            "edges": (indices(2, 17), [1]),
+            "windows": (indices(3), [0]),
+            "subjects": (indices(5), [0]),
+        },
+    }
+
+
+def _trace(stage: nn.Module, inputs: dict[str, tuple[Tensor, list[int]]]) -> onnx.ModelProto:
+    program = torch.onnx.export(
+        stage,
+        tuple(sample for sample, _ in inputs.values()),
+        input_names=list(inputs),
+        dynamic_shapes=[dict.fromkeys(axes, torch.export.Dim.DYNAMIC) for _, axes in inputs.values()],
+        opset_version=20,
+        verbose=False,
+    )
+    assert program is not None
+    model = program.model_proto
+    graph = model.graph
+    # The exporter's notes hold stack traces, with this machine's paths in them.
+    for part in (graph, *graph.node, *graph.input, *graph.output, *graph.value_info, *graph.initializer):
+        part.ClearField("metadata_props")
+    return model
+
+
+def _read_weights_in_place(model: onnx.ModelProto, stage: str, weights: Path) -> None:
+    """Point the graph at the bytes in the safetensors file, so that they are stored once."""
+    stored = weights.read_bytes()
+    body = 8 + int.from_bytes(stored[:8], "little")
+    header = json.loads(stored[8:body])
+    for tensor in model.graph.initializer:
+        if entry := header.get(f"{stage}.{tensor.name}"):
+            start, end = (body + offset for offset in entry["data_offsets"])
+            if stored[start:end] == tensor.raw_data:
+                onnx.external_data_helper.set_external_data(tensor, weights.name, start, end - start)
+                tensor.ClearField("raw_data")
