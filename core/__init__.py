@@ -22,6 +22,6 @@ def load(path: ModelPath = None, *, threads: int | None = None) -> "Model":
 
     `pipe` runs on `threads` threads: by default, one for each core that the process may use.
     """
-    from moodgraph.runtime import load_model
+    from moodgraph.runtime import OnnxEngine, load_model
 
-    return load_model(path, threads)
+    return load_model(path, OnnxEngine, threads)

@@ -11,7 +11,7 @@ LINK_OR_CASHTAG = r"""
           | (?:[A-Za-z]{1,4}|[A-Za-z]?[0-9][A-Za-z]) _[Ff]                  # Futures: ES_F, 6E_F
           | [0-9]{3,6} \.(?:HK|T|KS|TW|SS|SZ)                               # Numbered listings: 0700.HK
           | [A-Za-z][A-Za-z0-9]{0,9}
-            (?: [.-][A-CU] | \.[D-HJ-Z] | \.WS | [.-]b | [.-][ac](?![ ][a-z]) )?      # Share class: BRK.B
+            (?: [.-][A-CUbc] | \.[D-HJ-Z] | \.WS | (?<![A-Z])[.-]a )?  # Share class: BRK.B
             (?: \.(?:CA|TO|CN|NE|AX|DE|PA|AS|MI|SW|HK|NS|BO|NSE|BSE|IN) )?  # Exchange: SHOP.TO
         )
         (?![A-Za-z0-9À-ÖØ-öø-ɏ])

@@ -1,7 +1,7 @@
 """Running a model folder on onnxruntime, without torch."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -9,22 +9,35 @@ from tokenizers import Tokenizer
 
 from moodgraph.arrays import Array
 from moodgraph.cores import usable_cores
-from moodgraph.folder import STAGE_FILES, TOKENIZER_FILE, ModelPath, fingerprint_of, locate, read_settings
-from moodgraph.graph import Graph
 from moodgraph.decoding import Decoding
-from moodgraph.model import Model
+from moodgraph.errors import MoodgraphError
+from moodgraph.folder import (
+    SETTINGS_FILE,
+    STAGE_FILES,
+    TOKENIZER_FILE,
+    ModelPath,
+    fingerprint_of,
+    locate,
+    read_settings,
+)
+from moodgraph.graph import Graph
+from moodgraph.model import Engine, Model
 from moodgraph.windows import Splitter
 
 
-def load_model(path: ModelPath, threads: int | None) -> Model:
+def load_model(path: ModelPath, engine: Callable[[Path], Engine], threads: int | None = None) -> Model:
     if threads is not None and threads < 1:
         raise ValueError(f"threads must be at least 1, not {threads}")
     folder = locate(path)
     settings = read_settings(folder)
+    try:
+        decoding = Decoding(**settings["decoding"])
+    except (KeyError, TypeError) as error:
+        raise MoodgraphError(f"{folder / SETTINGS_FILE} is damaged: {error}") from error
     return Model(
-        OnnxEngine(folder),
+        engine(folder),
         Splitter(Tokenizer.from_file(str(folder / TOKENIZER_FILE))),
-        Decoding(**settings["decoding"]),
+        decoding,
         threads=threads or usable_cores(),
         fingerprint=fingerprint_of(settings),
     )

@@ -69,7 +69,7 @@ def _fused_attention(_layer: nn.Module, *tensors: Tensor, scaling: float, **_: A
 
 
 def _sample_inputs(width: int) -> dict[str, dict[str, tuple[Tensor, list[int]]]]:
-    """For each stage's inputs, a tensor and the axes that vary. Sizes differ so that none is taken for another."""
+    """Each stage's inputs, and their axes that vary. Sizes differ so that none is taken for another."""
 
     def indices(*shape: int) -> Tensor:
         return torch.zeros(shape, dtype=torch.int64)

@@ -14,12 +14,13 @@ DECORATIONS = _split(
 )
 QUALITIES = {
     "positive": _split(
-        "great, good, strong, solid, excellent, amazing, fantastic, healthy, impressive, booming, improving,"
-        "superb, awesome, stellar, incredible, outstanding, terrific, robust, on fire, better than expected"
+        "great, good, strong, solid, excellent, amazing, fantastic, healthy, impressive, booming,"
+        "improving, superb, awesome, stellar, incredible, outstanding, terrific, robust, on fire,"
+        "better than expected"
     ),
     "negative": _split(
-        "awful, bad, weak, poor, terrible, horrible, ugly, disappointing, collapsing, dreadful, soft, lousy,"
-        "a disaster, a mess, pathetic, dismal, shrinking, atrocious, abysmal, worse than expected"
+        "awful, bad, weak, poor, terrible, horrible, ugly, disappointing, collapsing, dreadful, soft,"
+        "lousy, a disaster, a mess, pathetic, dismal, shrinking, atrocious, abysmal, worse than expected"
     ),
 }
 ASPECTS = {
@@ -27,8 +28,8 @@ ASPECTS = {
         "margins, revenue, guidance, earnings, cash flow, profits, EPS, outlook, sales, dividend"
     ),
     "product": _split(
-        "demand, deliveries, sales, orders, subscriptions, user growth, production, traffic, pipeline, ads,"
-        "services, bookings, backlog, hardware, software"
+        "demand, deliveries, sales, orders, subscriptions, user growth, production, traffic, pipeline,"
+        "ads, services, bookings, backlog, hardware, software"
     ),
     "price": _split("chart, volume, momentum, price action, trend, technicals"),
     "management": _split("management, leadership, execution, strategy"),
@@ -39,22 +40,24 @@ ASPECT_PREFIXES = _split(
 )
 VERDICTS = {
     "positive": _split(
-        "is a buy, is a strong buy, is a screaming buy, is a long, is a steal, is a winner, is undervalued,"
-        "is strong, looks good, is going higher, is breaking out, will rally, is a bargain, is not a sell"
+        "is a buy, is a strong buy, is a screaming buy, is a long, is a steal, is a winner,"
+        "is undervalued, is strong, looks good, is going higher, is breaking out, will rally,"
+        "is a bargain, is not a sell"
     ),
     "negative": _split(
-        "is a sell, is a strong sell, is a clear sell, is a short, is a trap, is a loser, is overvalued, is weak,"
-        "looks bad, is going lower, is breaking down, will crash, is toast, is not a buy, isn't good"
+        "is a sell, is a strong sell, is a clear sell, is a short, is a trap, is a loser, is overvalued,"
+        "is weak, looks bad, is going lower, is breaking down, will crash, is toast, is not a buy,"
+        "isn't good"
     ),
 }
 TRADES = {
     "positive": _split(
-        "bought, loaded up on, buying, added more, going long, bought calls on, buying calls on, sold puts on,"
-        "selling puts on, accumulating"
+        "bought, loaded up on, buying, added more, going long, bought calls on, buying calls on,"
+        "sold puts on, selling puts on, accumulating"
     ),
     "negative": _split(
-        "dumped, sold all my, shorting, shorted, getting out of, bought puts on, buying puts on, loading puts on,"
-        "bailed on, ditched"
+        "dumped, sold all my, shorting, shorted, getting out of, bought puts on, buying puts on,"
+        "loading puts on, bailed on, ditched"
     ),
 }
 JOINS = [", ", ", ", ", ", " but ", ", but ", ". ", "; ", " and ", " - ", ", though ", " while "]
@@ -63,5 +66,6 @@ PLAIN_SENTENCES = _split(
     "Here are my notes from the week., The report has twelve sections., We had lunch and walked back.,"
     "The company is based in Ohio., Nothing else happened today., It rained for most of the afternoon.,"
     "Lorem ipsum dolor sit amet., Some more words go here., The meeting was moved to room four.,"
-    "Just watching the screen., Trading hours are unchanged., This is a long post., blah, word, test, and so on"
+    "Just watching the screen., Trading hours are unchanged., This is a long post., blah, word, test,"
+    "and so on"
 )

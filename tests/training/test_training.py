@@ -1,14 +1,25 @@
-"""An encoder and a corpus small enough to train on in seconds, with nothing downloaded."""
+"""The real path from a corpus to a model folder, on an encoder that trains in seconds."""
 
 import json
 import string
 
+import pytest
 from transformers import BertConfig, BertModel, BertTokenizer
 
+import moodgraph
 from moodgraph.arrays import ROLES
+from moodgraph.model import Model
 from moodgraph.network import Heads
+from moodgraph.network.engine import TorchEngine
+from moodgraph.network.int8 import load_network
+from moodgraph.training.corpus import read_split
+from moodgraph.training.export import export
 from moodgraph.training.invented import invent_posts
 from moodgraph.training.loop import Settings
+from moodgraph.training.scores import wild_scores
+from moodgraph.training.trainer import train
+from moodgraph.training.tuning import choose_decoding
+from moodgraph.windows import Splitter
 
 EMOTION_OF_STANCE = {"bullish": "optimism", "bearish": "disgust", "none": "neutral"}
 
@@ -54,3 +65,19 @@ def tiny_settings(folder, epochs):
     BertModel(config, add_pooling_layer=False).save_pretrained(folder)
     heads = Heads(pointer_width=16, graph_width=16, graph_layers=1, graph_heads=2)
     return Settings(str(folder), heads, epochs, encoder_rate=5e-3, head_rate=5e-3, invented_posts=32)
+
+
+def test_a_model_learns_on_ray_train_and_survives_export(tmp_path):
+    corpus = write_corpus(tmp_path / "corpus", {"train": 1500, "val": 200})
+    network, tokenizer = train(corpus, tiny_settings(tmp_path / "encoder", 4), tmp_path / "checkpoints", 1)
+    val, split = read_split(corpus, "val"), Splitter(tokenizer)
+    decoding = choose_decoding(TorchEngine(network), split, val)
+    export(network, tokenizer, decoding, tmp_path / "model")
+
+    trained = wild_scores(Model(TorchEngine(network), split, decoding), val)
+    exported = wild_scores(moodgraph.load(tmp_path / "model"), val)
+    rebuilt = wild_scores(Model(TorchEngine(load_network(tmp_path / "model")), split, decoding), val)
+    assert trained["triplet_f1"] > 0.6
+    assert exported == pytest.approx(trained, abs=0.04)
+    assert rebuilt == pytest.approx(trained, abs=0.04)
+    assert not any(b"site-packages" in file.read_bytes() for file in (tmp_path / "model").iterdir())

@@ -1,0 +1,77 @@
+"""The whole analysis beside peers that give one label, on one core and the same posts."""
+
+import os
+import random
+import statistics
+import subprocess
+import sys
+import time
+from collections import deque
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import click
+
+import moodgraph
+from moodgraph.pipeline.readers import ReadOptions, find_inputs, read
+
+
+def archive_texts(archive: str) -> list[str]:
+    """Shuffled, so that any slice is like the whole."""
+    batches = (batch for path in find_inputs([archive]) for batch in read(path, ReadOptions()))
+    texts = [text for batch in batches for text in batch.posts["text"].drop_null().to_pylist()]
+    random.Random(0).shuffle(texts)
+    return texts
+
+
+def seconds_of(work: Callable[..., object], *arguments: object) -> float:
+    started = time.perf_counter()
+    work(*arguments)
+    return time.perf_counter() - started
+
+
+def analyze_command(model: Path | None) -> None:
+    command = [Path(sys.executable).with_name("moodgraph"), "analyze", "$ACME margins look awful"]
+    subprocess.run([*command, *(["--model", model] if model else [])], check=True, capture_output=True)
+
+
+@click.command(help=__doc__)
+@click.argument("archive")
+@click.option("--model", type=Path, help="A model folder. Default: the bundled model.")
+@click.option("--posts", default=2048, show_default=True, help="In each round.")
+@click.option("--rounds", default=3, show_default=True)
+def main(archive: str, model: Path | None, posts: int, rounds: int) -> None:
+    os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})  # Before any library starts its threads.
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    from peers import int8_distilbert, stock_bert
+
+    texts, ours = archive_texts(archive), moodgraph.load(model)
+    baseline = "DistilBERT, int8 ONNX, sorted batches of 8"
+    # With the share of each round's posts that each is given: the slowest would take minutes on all.
+    contestants: dict[str, tuple[Callable[[Sequence[str]], object], int]] = {
+        "bert-base, transformers pipeline": (stock_bert(), posts // 8),
+        baseline: (int8_distilbert(Path("build/peers")), posts),
+        "moodgraph, model(text)": (lambda sample: deque(map(ours, sample), 0), posts),
+        "moodgraph, model.pipe(texts)": (lambda sample: deque(ours.pipe(sample), 0), posts),
+    }
+    for run, _ in contestants.values():
+        run(texts[-32:])
+
+    # They take turns, so that a drift in the machine's speed falls on all alike.
+    rates: dict[str, list[float]] = {name: [] for name in contestants}
+    for start in range(0, rounds * posts, posts):
+        for name, (run, count) in contestants.items():
+            sample = texts[start : start + count]
+            rates[name].append(len(sample) / seconds_of(run, sample))
+
+    print(f"\n{'':44} posts/s  ratio to DistilBERT (range)")
+    for name, own in rates.items():
+        ratios = [rate / peer for rate, peer in zip(own, rates[baseline], strict=True)]
+        spread = f"({min(ratios):.2f} to {max(ratios):.2f})"
+        print(f"{name:44} {statistics.median(own):7.0f}  {statistics.median(ratios):.2f} {spread}")
+    latency = statistics.median(seconds_of(analyze_command, model) for _ in range(5))
+    print(f"\nmoodgraph analyze, from start to exit: {latency:.2f} s")
+
+
+if __name__ == "__main__":
+    main()

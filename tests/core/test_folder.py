@@ -1,0 +1,53 @@
+import json
+import shutil
+
+import pytest
+
+import moodgraph
+from moodgraph.folder import fingerprint, locate
+
+
+@pytest.fixture
+def copy(tiny_model, tmp_path):
+    return shutil.copytree(tiny_model, tmp_path / "a copy é")
+
+
+def change_settings(folder, **changes):
+    path = folder / "model.json"
+    path.write_text(json.dumps(json.loads(path.read_text()) | changes))
+
+
+def test_a_model_of_format_1_opens_from_anywhere(copy, tiny_model):
+    model = moodgraph.load(str(copy))
+    (opinion,) = model("$ACME is a strong sell").opinions
+    assert (opinion.target.text, opinion.polarity) == ("$ACME", "negative")
+    assert model.fingerprint == fingerprint(tiny_model)
+
+
+def test_the_fingerprint_covers_decoding(copy, tiny_model):
+    change_settings(copy, decoding={"word_threshold": 0.9})
+    assert fingerprint(copy) != fingerprint(tiny_model)
+
+
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [
+        (shutil.rmtree, "no model folder"),
+        (lambda folder: (folder / "pointer.onnx").unlink(), "lacks pointer.onnx"),
+        (
+            lambda folder: (folder / "weights.safetensors").write_bytes(b"cut"),
+            "weights.safetensors is damaged",
+        ),
+        (lambda folder: (folder / "model.json").write_text("{"), "model.json is damaged"),
+        (lambda folder: change_settings(folder, decoding={"speed": 1}), "model.json is damaged"),
+        (lambda folder: change_settings(folder, format_version=99), "Upgrade moodgraph"),
+    ],
+)
+def test_a_damaged_model_is_refused(copy, damage, message):
+    damage(copy)
+    with pytest.raises(moodgraph.MoodgraphError, match=message):
+        moodgraph.load(copy)
+
+
+def test_the_bundled_model_fits_its_allowance():
+    assert sum(file.stat().st_size for file in locate(None).iterdir()) < 48e6

@@ -1,0 +1,44 @@
+import pytest
+
+from moodgraph import Opinion, Span
+from moodgraph.training.corpus import LabelledPost, read_split
+from moodgraph.training.scores import macro_f1, opinion_f1, same_pair, same_triplet, wild_scores
+
+
+def opinion(target, expression=(20, 25), polarity="positive"):
+    return Opinion(target=target and Span(*target), expression=Span("", *expression), polarity=polarity)
+
+
+@pytest.mark.parametrize(
+    ("other", "pair", "triplet"),
+    [
+        (opinion(("$F trucks", 0, 9), (24, 30)), True, True),
+        (opinion(("$f", 40, 42), (25, 30)), True, False),
+        (opinion(("$F", 0, 2), polarity="negative"), False, False),
+        (opinion(("$T", 2, 4)), False, False),
+        (opinion(None), False, False),
+    ],
+)
+def test_what_matches(other, pair, triplet):
+    reference = opinion(("$F", 0, 2))
+    assert (same_pair(reference, other), same_triplet(reference, other)) == (pair, triplet)
+
+
+def test_opinions_match_one_to_one_in_any_order():
+    def f1(references, predictions):
+        return opinion_f1([(LabelledPost("", references), LabelledPost("", predictions))], same_triplet)
+
+    left, right, both = opinion(None, (0, 5)), opinion(None, (5, 9)), opinion(None, (0, 9))
+    assert f1([left, right], [both, left]) == 1
+    assert f1([left], [left, left]) == pytest.approx(2 / 3)
+
+
+def test_macro_f1_skips_posts_with_no_label():
+    assert macro_f1([("a", "a"), ("a", "b"), ("b", "b"), (None, "c")]) == pytest.approx(2 / 3)
+    assert macro_f1([(None, "c")]) is None
+
+
+def test_the_bundled_model_keeps_its_scores(model, public_data):
+    scores = wild_scores(model, read_split(public_data / "corpus", "val"))
+    floors = {"pair_f1": 0.56, "triplet_f1": 0.50, "stance_f1": 0.73, "emotion7_f1": 0.44}
+    assert {name: scores[name] for name, floor in floors.items() if scores[name] < floor} == {}
