@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from moodgraph.cli.options import model_option
 from moodgraph.cli.terminal import printable
 from moodgraph.errors import MoodgraphError
 
@@ -17,7 +18,7 @@ _INTERRUPTED = 128 + signal.SIGINT
 @click.argument("inputs", nargs=-1, required=True, metavar="INPUT...")
 @click.option("-o", "--output", type=Path, metavar="RUN", help="The run folder to make, finish or extend.")
 @click.option("--dry-run", is_flag=True, help="Show what each input holds and how long the job would take.")
-@click.option("--model", type=Path, metavar="DIR", help="A model folder. Default: the bundled model.")
+@model_option
 @click.option(
     "--workers",
     type=click.IntRange(min=1),

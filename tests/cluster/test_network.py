@@ -1,0 +1,54 @@
+"""A job's Ray binds loopback and contacts nothing else, as seen in its system calls."""
+
+import ipaddress
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+FIXTURES = Path(__file__).parents[1] / "fixtures"
+NAMESPACE = ["unshare", "--map-root-user", "--net"]  # With no route out, a failure reaches nobody.
+STRACE = ["strace", "--follow-forks", "--seccomp-bpf", "-s", "200"]
+RAISE_LOOPBACK_AND_RUN = """
+import fcntl, os, socket, struct, sys
+SET_FLAGS, UP_AND_RUNNING = 0x8914, 0x41
+fcntl.ioctl(socket.socket(), SET_FLAGS, struct.pack("16sH14x", b"lo", UP_AND_RUNNING))
+os.execvp(sys.argv[1], sys.argv[1:])
+"""
+ADDRESS = re.compile(r'_port=htons\((?P<port>\d+)\)[^}]*?(?:inet_addr\(|AF_INET6, )"(?P<host>[^"]+)"')
+
+
+def is_loopback(host):
+    address = ipaddress.ip_address(host)
+    return (getattr(address, "ipv4_mapped", None) or address).is_loopback
+
+
+def test_a_job_on_ray_stays_on_loopback(tmp_path):
+    if not (shutil.which("unshare") and shutil.which("strace")):
+        pytest.skip("needs unshare and strace")
+    if subprocess.run([*NAMESPACE, *STRACE, "true"], capture_output=True).returncode:
+        pytest.skip("this system allows no network namespace, or no tracing in one")
+
+    (home := tmp_path / "home").mkdir()
+    trace = tmp_path / "trace"
+    traced = [*STRACE, "-o", trace, "-e", "trace=bind,connect,sendto,sendmsg,sendmmsg,execve"]
+    job = [Path(sys.executable).with_name("moodgraph"), "enrich", FIXTURES / "formats" / "posts.txt"]
+    job += ["-o", tmp_path / "run", "--model", FIXTURES / "tiny-model", "--workers", "1"]
+    # A bare environment and an empty home, so that only the product's own precautions count.
+    subprocess.run(
+        [*NAMESPACE, sys.executable, "-c", RAISE_LOOPBACK_AND_RUN, *traced, *job],
+        env={"PATH": os.environ["PATH"], "HOME": str(home)},
+        check=True,
+        timeout=600,
+    )
+
+    lines = trace.read_text(errors="replace").splitlines()
+    calls = [(line, match) for line in lines for match in ADDRESS.finditer(line)]
+    assert any("execve" in line and "dashboard.py" in line for line in lines)  # It holds the cloud probe.
+    assert {"bind", "connect"} <= {line.split()[1].partition("(")[0] for line, _ in calls}
+    assert [line for line, match in calls if not is_loopback(match["host"]) or match["port"] == "53"] == []
+    assert not list(home.iterdir())
