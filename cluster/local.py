@@ -7,12 +7,15 @@ import signal
 import tempfile
 import threading
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from pathlib import Path
 
+import psutil
 import ray
 from ray._private import ray_constants
 from ray._raylet import AuthenticationTokenLoader, Config  # type: ignore[attr-defined]
+
+from moodgraph.errors import MoodgraphError
 
 _SETTINGS = {
     "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # On Linux too: loopback only, and no route look-up.
@@ -49,24 +52,42 @@ def local_ray(cpus: int, *, quiet: bool = False) -> Iterator[None]:
             stack.enter_context(_environment(RAY_BACKEND_LOG_LEVEL="fatal"))
         if threading.current_thread() is threading.main_thread():
             stack.callback(signal.signal, signal.SIGTERM, signal.getsignal(signal.SIGTERM))
-        stack.callback(ray.shutdown, wait_for_processes=True)
+        stack.callback(_stop_ray, scratch)
 
         # Ray asks the clouds' metadata addresses where it runs, unless this file is in its home.
         Path(scratch, "ray_bootstrap_config.yaml").write_text("{}")
         real_home, variables = str(Path.home()), set(os.environ)
-        with _environment(HOME=scratch):
-            ray.init(
-                address="local",
-                num_cpus=cpus,
-                include_dashboard=False,
-                logging_level=logging.ERROR,
-                log_to_driver=not quiet,
-                runtime_env={"env_vars": {"HOME": real_home}},
-                _temp_dir=scratch,
-            )
+        with _environment(HOME=scratch), _without_standard_error() if quiet else nullcontext():
+            try:
+                ray.init(
+                    address="local",
+                    num_cpus=cpus,
+                    include_dashboard=False,
+                    logging_level=logging.ERROR,
+                    log_to_driver=not quiet,
+                    runtime_env={"env_vars": {"HOME": real_home}},
+                    _temp_dir=scratch,
+                )
+            except Exception as error:  # Ray raises nothing narrower.
+                raise MoodgraphError(f"Ray didn't start: {' '.join(str(error).split())}") from error
         for added_by_ray in os.environ.keys() - variables:
             stack.callback(os.environ.pop, added_by_ray, None)
         yield
+
+
+def _stop_ray(scratch: str) -> None:
+    """Ray's own shutdown misses a start that was cut short, and workers that are slow to notice."""
+    started = []
+    for child in psutil.Process().children():
+        with suppress(psutil.Error):
+            if any(scratch in argument for argument in child.cmdline()):
+                started += [child, *child.children(recursive=True)]
+    try:
+        ray.shutdown(wait_for_processes=True)
+    finally:
+        for process in started:
+            with suppress(psutil.Error):
+                process.kill()
 
 
 @contextmanager
@@ -82,6 +103,19 @@ def _private_settings() -> Iterator[None]:
     finally:
         ray_constants.ENABLE_RAY_CLUSTER = was_routable
         Config.initialize("")
+
+
+@contextmanager
+def _without_standard_error() -> Iterator[None]:
+    """Ray's C++ core announces there that it was told to be quiet."""
+    original = os.dup(2)
+    try:
+        with Path(os.devnull).open("wb") as nowhere:
+            os.dup2(nowhere.fileno(), 2)
+        yield
+    finally:
+        os.dup2(original, 2)
+        os.close(original)
 
 
 @contextmanager

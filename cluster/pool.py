@@ -2,14 +2,16 @@
 
 import logging
 import pickle
+import threading
 import warnings
 from collections.abc import Callable, Generator, Iterator, Sequence
-from contextlib import contextmanager
-from typing import Any, TypeVar
+from contextlib import closing, contextmanager
+from typing import Any, TypeVar, cast
 
 import ray
 import ray.data
-from ray.exceptions import RayError
+from ray.data._internal.execution.streaming_executor import StreamingExecutor
+from ray.exceptions import RayError, RayTaskError
 
 from moodgraph.errors import MoodgraphError
 
@@ -17,6 +19,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _RETRIES = 10  # Of an item whose actor died. Ray would try for ever.
+_SECONDS_TO_STOP = 60
 
 
 def map_on_actors(
@@ -28,7 +31,7 @@ def map_on_actors(
     or an `OSError` in a stage is raised here as it is.
     """
     size = max(1, min(actors, len(items), int(ray.cluster_resources().get("CPU", 0))))
-    with _without_ray_logs():
+    with _without_ray_logs(), _executor_awaited():
         rows = [{"item": pickle.dumps(item)} for item in items]
         dataset = ray.data.from_items(rows, override_num_blocks=len(rows))
         dataset.context.enable_progress_bars = False
@@ -41,12 +44,13 @@ def map_on_actors(
             max_task_retries=_RETRIES,
         )
         try:
-            for batch in outcomes.iter_batches(batch_size=None, prefetch_batches=0):
-                for outcome in map(pickle.loads, batch["outcome"]):
+            batches = cast(Generator, iter(outcomes.iter_batches(batch_size=None, prefetch_batches=0)))
+            with closing(batches):
+                for outcome in (pickle.loads(row) for batch in batches for row in batch["outcome"]):
                     if isinstance(outcome, Exception):
                         raise outcome
                     yield outcome
-        except ray.exceptions.RayTaskError:
+        except RayTaskError:
             raise
         except RayError as error:
             raise MoodgraphError(
@@ -67,6 +71,18 @@ class _Actor:
             return self._stage(item)
         except (MoodgraphError, OSError) as error:
             return error  # If raised, Ray would bury the message in a traceback.
+
+
+@contextmanager
+def _executor_awaited() -> Iterator[None]:
+    """Ray Data gives its thread two seconds to stop. One that outlived Ray would crash, or start another."""
+    others = set(threading.enumerate())
+    try:
+        yield
+    finally:
+        for thread in set(threading.enumerate()) - others:
+            if isinstance(thread, StreamingExecutor):
+                thread.join(_SECONDS_TO_STOP)
 
 
 @contextmanager

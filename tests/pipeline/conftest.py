@@ -2,6 +2,7 @@ import csv
 import json
 import os
 import random
+import signal
 import subprocess
 import sys
 import textwrap
@@ -97,7 +98,8 @@ class Command(subprocess.Popen):
     def __init__(self, *arguments, **options):
         command = [MOODGRAPH, "enrich", "--model", MODEL, *map(str, arguments)]
         options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options}
-        super().__init__(command, text=True, start_new_session=True, **options)
+        heed_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # A background pytest ignores it.
+        super().__init__(command, text=True, start_new_session=True, preexec_fn=heed_ctrl_c, **options)
 
     def finish(self):
         self.out, self.err = self.communicate(timeout=600)

@@ -119,7 +119,8 @@ def test_a_terminal_shows_a_bar_and_none_of_rays_logging(start, invent_posts, wr
     assert any(
         re.match(r"Enriching .*━.* [\d,]+/2,001 posts, [\d,]+/s, [\d.]+ s left", line) for line in lines
     )
-    others = [line.split()[0] for line in lines if not line.startswith(("Reading", "Sorting", "Enriching"))]
+    bar = r"(Reading|Sorting|Enriching) [━╸╺ -]* [\d,/]+ (records|posts)(, [\d,]+/s)?(, [\d.]+ \w+ left)?"
+    others = [line.split()[0] for line in lines if not re.fullmatch(bar, line)]
     assert others == ["Enriched", "read", "written", "skipped", "rejected"]
 
 

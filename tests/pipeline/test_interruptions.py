@@ -56,6 +56,14 @@ def on_ray(start, job, run, short_temp_folder):
     return lambda env=os.environ: start(*arguments, env={**env, "TMPDIR": str(short_temp_folder)})
 
 
+def complaints(standard_error):
+    return [
+        line
+        for line in standard_error.splitlines()
+        if not line.startswith(("Reading", "Sorting", "Enriching"))
+    ]
+
+
 def published(run):
     return len(list(run.glob("posts/*")))
 
@@ -141,7 +149,7 @@ def test_actors_are_killed(on_ray, read_run, job, run):
             victim.kill()
         assert not survivors(victims)
     command.finish()
-    assert (command.returncode, command.err.count("Ray")) == (0, 0)
+    assert (command.returncode, complaints(command.err)) == (0, [])
     assert read_run(run).results() == job.expected(SHARD_SIZE)
 
 
@@ -153,9 +161,7 @@ def test_ctrl_c_stops_everything_cleanly(on_ray, enrich, read_run, job, run, sho
     command.finish()
 
     assert command.returncode == 130
-    assert [line for line in command.err.splitlines() if not line.startswith("Enriching")] == [
-        "Stopped. The same command resumes the run."
-    ]
+    assert complaints(command.err) == ["Stopped. The same command resumes the run."]
     assert not survivors(processes)
     assert not list(short_temp_folder.iterdir())
     assert json.loads((run / "run.json").read_text())["counts"]["pending"] > 0
@@ -207,6 +213,6 @@ def test_a_full_disk_stops_the_job_and_loses_nothing(tiny_model, read_run, job, 
     statuses, shards = zip(*(map(int, line.split()) for line in result.stdout.splitlines()), strict=True)
     assert statuses == (1, 1, 1, 1, 0)
     assert shards[0] == 0 < shards[-2] < shards[-1]
-    errors = [line for line in result.stderr.splitlines() if not line.startswith("Enriching")]
+    errors = complaints(result.stderr)
     assert [line.startswith("Error: No space left on device") for line in errors] == [True] * 4
     assert read_run(run).results() == job.expected(300)
