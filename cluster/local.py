@@ -57,7 +57,8 @@ def local_ray(cpus: int, *, quiet: bool = False) -> Iterator[None]:
         # Ray asks the clouds' metadata addresses where it runs, unless this file is in its home.
         Path(scratch, "ray_bootstrap_config.yaml").write_text("{}")
         real_home, variables = str(Path.home()), set(os.environ)
-        with _environment(HOME=scratch), _without_standard_error() if quiet else nullcontext():
+        silence = _without_standard_error() if quiet else nullcontext()
+        with _ctrl_c_put_off(), _environment(HOME=scratch), silence:
             try:
                 ray.init(
                     address="local",
@@ -103,6 +104,22 @@ def _private_settings() -> Iterator[None]:
     finally:
         ray_constants.ENABLE_RAY_CLUSTER = was_routable
         Config.initialize("")
+
+
+@contextmanager
+def _ctrl_c_put_off() -> Iterator[None]:
+    """A half-connected Ray crashes its process at exit. A second Ctrl-C doesn't wait."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    pressed = []
+    usual = signal.signal(signal.SIGINT, lambda *_: pressed.append(signal.signal(signal.SIGINT, usual)))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, usual)
+        if pressed:
+            signal.raise_signal(signal.SIGINT)
 
 
 @contextmanager

@@ -153,9 +153,14 @@ def test_actors_are_killed(on_ray, read_run, job, run):
     assert read_run(run).results() == job.expected(SHARD_SIZE)
 
 
-def test_ctrl_c_stops_everything_cleanly(on_ray, enrich, read_run, job, run, short_temp_folder):
+@pytest.mark.parametrize("while_ray_starts", [True, False])
+def test_ctrl_c_stops_everything_cleanly(
+    on_ray, enrich, read_run, job, run, short_temp_folder, while_ray_starts
+):
     command = on_ray()
-    command.wait_until(lambda: published(run))
+    command.wait_until(
+        lambda: list(short_temp_folder.glob("*/*/sockets/raylet")) if while_ray_starts else published(run)
+    )
     processes = command.descendants()
     os.killpg(command.pid, signal.SIGINT)
     command.finish()
