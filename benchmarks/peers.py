@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
+import onnx
 import torch
 from onnxruntime.quantization import quantize_dynamic
-from onnxruntime.transformers.optimizer import optimize_model
 from transformers import AutoModelForSequenceClassification, AutoTokenizer, pipeline
 
 from moodgraph.runtime import open_session
@@ -24,7 +24,7 @@ def stock_bert() -> Labeller:
 
 
 def int8_distilbert(cache: Path) -> Labeller:
-    """Fused and quantised by onnxruntime's own tools, and fed batches of 8 sorted by length."""
+    """Quantised by onnxruntime, run with the settings that suit our own model, in sorted batches of 8."""
     path = cache / "distilbert-int8.onnx"
     if not path.exists():
         _export_distilbert(path)
@@ -62,9 +62,7 @@ def _export_distilbert(path: Path) -> None:
         external_data=False,
         verbose=False,
     )
-    fused = optimize_model(
-        str(floats), num_heads=model.config.n_heads, hidden_size=model.config.dim, opt_level=0
-    )
-    fused.model.graph.ClearField("value_info")  # The exporter's shapes for the weights mislead the quantiser.
-    quantize_dynamic(fused.model, path, per_channel=True, extra_options={"DefaultTensorType": 1})
+    graph = onnx.load(floats)
+    graph.graph.ClearField("value_info")  # The exporter's shapes for the weights mislead the quantiser.
+    quantize_dynamic(graph, path, per_channel=True)
     floats.unlink()

@@ -24,6 +24,7 @@ class Batch:
 
     ids: Array  # [window, token]
     shapes: Array  # [window, token]
+    starts_word: Array  # [window, token]
     lengths: Array  # [window]
     symbols: Array  # [window, token]: under a cashtag, its place among all the windows' symbols; else -1.
 
@@ -32,14 +33,16 @@ class Batch:
         lengths = np.array([len(window.ids) for window in windows])
         ids, shapes = np.zeros((2, len(windows), lengths.max()), np.int64)
         symbols = np.full_like(ids, -1)
+        starts_word = np.ones_like(ids, bool)
         symbols_before = 0
         for row, window in enumerate(windows):
             ids[row, : len(window.ids)] = window.ids
             shapes[row, : len(window.ids)] = window.shapes
+            starts_word[row, 2 : len(window.ids)] = window.starts_word[2:]  # A cut may fall within a word.
             for token, place in window.cashtags:
                 symbols[row, token] = symbols_before + place
             symbols_before += len(window.symbols)
-        return cls(ids, shapes, lengths, symbols)
+        return cls(ids, shapes, starts_word, lengths, symbols)
 
     def text_tokens(self) -> Array:
         """[window, token]: true but for the two marks and the padding."""

@@ -6,11 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from moodgraph.arrays import ABSENT, EXPRESSION, ROLES, TARGET, Array, Batch, OpinionArrays, softmax
-from moodgraph.windows import INSIDE_WORD
+from moodgraph.labels import SLOTS
 
 OUTSIDE, BEGINS, CONTINUES = TAGS = range(3)
 MOST_TARGETS = 3
-_LONGEST_SLOT = 24  # Tokens.
+# A tagger that is unsure where one expression begins marks several words, so only a sure mark splits a run.
+_SURELY_BEGINS = 0.9
+_MOST_TOKENS = {"target": 8, "aspect": 8, "holder": 8, "qualifier": 16, "reason": 24}
+_FITS = np.array([np.arange(max(_MOST_TOKENS.values())) < _MOST_TOKENS[slot] for slot in SLOTS])
 
 # From [expression, window, first and last token] to logits: the pointers [expression, slot, first and
 # last, token], then polarity, intensity, category and the number of targets.
@@ -21,9 +24,10 @@ Pointer = Callable[[Array], Sequence[Array]]
 class Decoding:
     """Settings that are chosen on validation data, after training."""
 
-    word_threshold: float = 0.4  # A word is in an expression above this probability.
-    opinion_threshold: float = 0.2  # An opinion is kept above this confidence.
+    word_threshold: float = 0.2  # A word is in an expression above this probability.
+    opinion_threshold: float = 0.4  # An opinion is kept above this confidence.
     people_weight: float = 1.0  # How far emotions move from the model labels toward people's.
+    temperature: float = 1.0  # Softens the classifier, which training leaves too sure of itself.
 
 
 def decode_opinions(batch: Batch, tag_logits: Array, point: Pointer, decoding: Decoding) -> OpinionArrays:
@@ -56,15 +60,14 @@ def decode_opinions(batch: Batch, tag_logits: Array, point: Pointer, decoding: D
 
 def _find_expressions(batch: Batch, tag_logits: Array, threshold: float) -> tuple[Array, Array]:
     """Runs of whole words that are likely in an expression, and the likeliest word's probability in each."""
-    starts_word = batch.shapes != INSIDE_WORD
-    starts_word[:, 1] = True
+    starts_word = batch.starts_word
     word_starts = np.maximum.accumulate(starts_word * np.arange(starts_word.shape[1]), axis=1)
     tags = np.take_along_axis(softmax(tag_logits), word_starts[..., None], axis=1)
     likelihood = (1 - tags[..., OUTSIDE]) * batch.text_tokens()
     inside = likelihood > threshold
 
     # The marks at a window's ends are never inside, so nothing rolls over them.
-    begins_anew = starts_word & (tags[..., BEGINS] > tags[..., CONTINUES])
+    begins_anew = starts_word & (tags[..., BEGINS] > _SURELY_BEGINS)
     opens = inside & (begins_anew | ~np.roll(inside, 1, axis=1))
     closes = inside & np.roll(opens | ~inside, -1, axis=1)
     rows, firsts = np.nonzero(opens)
@@ -76,7 +79,7 @@ def _on_word_edges(batch: Batch, rows: Array, pointers: Array) -> tuple[Array, A
     """Each token's probability of being a slot's first, and its last, where no word is cut."""
     allowed = batch.text_tokens()[rows]
     allowed[:, ABSENT] = True
-    starts_word = batch.shapes[rows] != INSIDE_WORD
+    starts_word = batch.starts_word[rows]
     edges = np.stack([allowed & starts_word, allowed & np.roll(starts_word, -1, axis=1)], axis=1)
     edges[:, :, ABSENT] = True
     probabilities = softmax(np.where(edges[:, None], pointers, -np.inf))
@@ -84,11 +87,15 @@ def _on_word_edges(batch: Batch, rows: Array, pointers: Array) -> tuple[Array, A
 
 
 def _best_spans(firsts: Array, lasts: Array) -> tuple[Array, Array]:
-    """The likeliest first token, the likeliest last one after it, and the first's probability."""
-    first = firsts.argmax(-1)
-    length = np.arange(firsts.shape[-1]) - first[..., None]
-    last = np.where((length >= 0) & (length < _LONGEST_SLOT), lasts, -1).argmax(-1)
-    return np.stack([first, np.where(first == ABSENT, ABSENT, last)], axis=-1), firsts.max(-1)
+    """Each slot's likeliest first and last tokens, chosen together, and the first's probability."""
+    ends = np.arange(firsts.shape[-1])[:, None] + np.arange(_FITS.shape[1])
+    possible = _FITS[:, None] & (ends < firsts.shape[-1])
+    possible[:, ABSENT, 1:] = False
+    scores = firsts[..., None] * lasts.take(ends, axis=-1, mode="clip") * possible
+    first, extent = np.divmod(scores.reshape(*firsts.shape[:2], -1).argmax(-1), _FITS.shape[1])
+    return np.stack([first, first + extent], axis=-1), np.take_along_axis(firsts, first[..., None], -1)[
+        ..., 0
+    ]
 
 
 def _several_targets(firsts: Array, lasts: Array, count: int) -> list[tuple[int, int]]:
@@ -97,6 +104,6 @@ def _several_targets(firsts: Array, lasts: Array, count: int) -> list[tuple[int,
     starts = sorted(token for token in likeliest if token != ABSENT and firsts[token] > firsts.max() / 5)
     limits = [*starts[1:], len(firsts)]
     return [
-        (first, first + lasts[first : min(limit, first + _LONGEST_SLOT)].argmax())
+        (first, first + lasts[first : min(limit, first + _MOST_TOKENS["target"])].argmax())
         for first, limit in zip(starts, limits, strict=True)
     ]

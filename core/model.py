@@ -14,7 +14,7 @@ from moodgraph.graph import Graph, build_graph
 from moodgraph.readings import Reading, combine, read_scores
 from moodgraph.windows import Splitter, Window
 
-_BATCH_TOKENS = 512  # Larger batches fall out of the CPU's cache.
+_BATCH_TOKENS = 1024  # Larger batches fall out of the CPU's cache.
 _READ_AHEAD_CHARACTERS = 1_000_000
 
 
@@ -108,7 +108,7 @@ class Model:
         else:
             opinions = OpinionArrays.of(windows, given)
         logits = self._engine.classify(states, build_graph(batch, opinions))
-        return read_scores(windows, opinions, logits, self._decoding.people_weight)
+        return read_scores(windows, opinions, logits, self._decoding)
 
 
 def _chunks(texts: Iterator[str], size: int) -> Iterator[list[str]]:

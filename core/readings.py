@@ -8,6 +8,7 @@ import numpy as np
 
 from moodgraph.analysis import Analysis, Opinion, Ticker
 from moodgraph.arrays import Array, OpinionArrays, softmax
+from moodgraph.decoding import Decoding
 from moodgraph.labels import EMOTION_GROUPS, EMOTIONS, KINDS, STANCES
 from moodgraph.windows import Window
 
@@ -30,10 +31,10 @@ class Reading(NamedTuple):
 
 
 def read_scores(
-    windows: Sequence[Window], opinions: OpinionArrays, logits: Sequence[Array], people_weight: float
+    windows: Sequence[Window], opinions: OpinionArrays, logits: Sequence[Array], decoding: Decoding
 ) -> list[Reading]:
-    emotion, group, kind, stance = logits
-    emotions = softmax(emotion + people_weight * group[:, GROUP_OF_EMOTION]).tolist()
+    emotion, group, kind, stance = (head / decoding.temperature for head in logits)
+    emotions = softmax(emotion + decoding.people_weight * group[:, GROUP_OF_EMOTION]).tolist()
     kinds, stances = softmax(kind).tolist(), softmax(stance).tolist()
     of_symbols = iter(stances[len(windows) :])
     tickers = [

@@ -68,4 +68,9 @@ def open_session(path: Path) -> Any:
     # `Model` gives each thread whole batches, which scales better than splitting small matrices.
     options.intra_op_num_threads = 1
     options.enable_mem_pattern = False  # A pattern is kept for every shape, and shapes seldom repeat.
-    return onnxruntime.InferenceSession(path.resolve(), options, providers=["CPUExecutionProvider"])
+    return onnxruntime.InferenceSession(
+        path.resolve(),
+        options,
+        providers=["CPUExecutionProvider"],
+        disabled_optimizers=["SkipLayerNormFusion", "BiasGeluFusion"],  # Each is slower than its parts.
+    )

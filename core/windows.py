@@ -1,9 +1,11 @@
 """Posts as windows of tokens, each short enough for the encoder."""
 
+import re
 import unicodedata
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from tokenizers import Encoding, Tokenizer
 
@@ -12,8 +14,11 @@ from moodgraph.masking import TICKER_STAND_INS, Masked, mask
 
 WINDOW_TOKENS = 128  # Nearly every training post is shorter.
 
-# A token's shape tells an uncased encoder about capitals, and the decoder where words start.
+# A token's shape tells an uncased encoder about capitals.
 LOWER, TITLE, UPPER, INSIDE_WORD = SHAPES = range(4)
+
+# The tokenizer breaks "don't" and "go-ahead" at these, where no span should end. "Apple's" may break.
+_JOINER = re.compile(r"'(?<=[A-Za-z]')(?=(?:t|m|d|re|ve|ll)\b)|-(?<=[A-Za-z]-)(?=[A-Za-z])", re.IGNORECASE)
 
 
 @dataclass(slots=True)
@@ -25,6 +30,7 @@ class Window:
     shapes: list[int]
     starts: list[int]
     ends: list[int]
+    starts_word: list[bool]
     symbols: list[str]  # Each once, in order.
     cashtags: list[tuple[int, int]]  # A token, and its place in `symbols`.
     borrows_cashtag: bool  # Token 1 stands earlier in the post, apart from the rest.
@@ -63,19 +69,23 @@ class Splitter:
         shapes = _shapes(masked, offsets, encoding)
         starts = [start for start, _ in offsets]
         ends = [masked.true_ends.get(end, end) for _, end in offsets]
+        joins = {offset for joiner in _JOINER.finditer(masked.text) for offset in joiner.span()}
+        starts_word = [
+            shape != INSIDE_WORD and start not in joins for shape, start in zip(shapes, starts, strict=True)
+        ]
+        columns: list[list[Any]] = [ids, shapes, starts, ends, starts_word]
         if len(ids) <= WINDOW_TOKENS:
-            return [self._window(text, masked, ids, shapes, starts, ends, borrows_cashtag=False)]
+            return [self._window(text, masked, *columns, borrows_cashtag=False)]
 
         windows = []
         last_cashtag: list[int] = []
-        for stretch in _cut(text, masked, shapes, starts, ends):
+        for stretch in _cut(text, masked, starts, ends, starts_word):
             cashtags = [token for token in stretch if starts[token] in masked.symbols]
             # "It" in a later paragraph still needs a ticker to point at.
             borrowed = [] if cashtags else last_cashtag
             last_cashtag = cashtags[-1:] or last_cashtag
-            tokens = [*borrowed, *stretch]
-            columns = ([column[token] for token in tokens] for column in (ids, shapes, starts, ends))
-            windows.append(self._window(text, masked, *columns, borrows_cashtag=bool(borrowed)))
+            parts = ([column[token] for token in (*borrowed, *stretch)] for column in columns)
+            windows.append(self._window(text, masked, *parts, borrows_cashtag=bool(borrowed)))
         return windows
 
     def _window(
@@ -86,6 +96,7 @@ class Splitter:
         shapes: list[int],
         starts: list[int],
         ends: list[int],
+        starts_word: list[bool],
         *,
         borrows_cashtag: bool,
     ) -> Window:
@@ -97,8 +108,17 @@ class Splitter:
                 place = places.setdefault(masked.symbols[start], len(places))
                 cashtags.append((token, place))
                 ids[token] = self._ticker_ids[min(place, len(self._ticker_ids) - 1)]
-        shapes, starts, ends = [LOWER, *shapes, LOWER], [0, *starts, 0], [0, *ends, 0]
-        return Window(text, ids, shapes, starts, ends, list(places), cashtags, borrows_cashtag)
+        return Window(
+            text=text,
+            ids=ids,
+            shapes=[LOWER, *shapes, LOWER],
+            starts=[0, *starts, 0],
+            ends=[0, *ends, 0],
+            starts_word=[True, *starts_word, True],
+            symbols=list(places),
+            cashtags=cashtags,
+            borrows_cashtag=borrows_cashtag,
+        )
 
 
 def _shapes(masked: Masked, offsets: Sequence[tuple[int, int]], encoding: Encoding) -> list[int]:
@@ -115,7 +135,9 @@ def _shapes(masked: Masked, offsets: Sequence[tuple[int, int]], encoding: Encodi
     return shapes
 
 
-def _cut(text: str, masked: Masked, shapes: list[int], starts: list[int], ends: list[int]) -> Iterator[range]:
+def _cut(
+    text: str, masked: Masked, starts: list[int], ends: list[int], starts_word: list[bool]
+) -> Iterator[range]:
     def pause_before(token: int) -> tuple[bool, ...]:
         gap, previous = text[ends[token - 1] : starts[token]], text[ends[token - 1] - 1]
         return (
@@ -123,7 +145,7 @@ def _cut(text: str, masked: Masked, shapes: list[int], starts: list[int], ends: 
             starts[token] in masked.symbols and starts[token - 1] not in masked.symbols,
             previous in ",;:",
             gap != "",
-            shapes[token] != INSIDE_WORD,
+            starts_word[token],
         )
 
     first = 0

@@ -53,7 +53,9 @@ class Objective(nn.Module):
         # In use the classifier reads imperfect graphs, so it learns on them too.
         if random.random() < 0.5:
             point = partial(TorchEngine(self.network).point, states)
-            opinions = decode_opinions(batch, to_array(tags), point, Decoding())
+            opinions = decode_opinions(
+                batch, to_array(tags), point, Decoding(word_threshold=0.4, opinion_threshold=0.2)
+            )
         else:
             opinions = reference
         graph = build_graph(batch, _with_some_wrong_polarities(opinions, random))

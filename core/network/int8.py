@@ -25,7 +25,7 @@ class Int8Linear(nn.Module):
         self.bias = nn.Buffer(bias.detach())
 
     def forward(self, inputs: Tensor) -> Tensor:
-        row_scales = inputs.abs().amax(-1, keepdim=True) / 127 + 1e-12
+        row_scales = inputs.abs().amax(-1, keepdim=True).clamp(min=1e-6) / 127
         one, zero_point = torch.tensor(1.0), torch.tensor(128, dtype=torch.uint8)
         quantized = torch.onnx.ops.symbolic(
             "QuantizeLinear",

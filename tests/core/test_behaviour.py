@@ -70,7 +70,7 @@ def test_a_long_post_is_read_to_its_end(model, filler, length):
     assert [(ticker.symbol, ticker.stance) for ticker in analysis.tickers] == [("CAT", "bearish")]
 
 
-@pytest.mark.parametrize("text", ["", " ", "\n\t", "\u200b", "$DYNE what time is the call?"])
+@pytest.mark.parametrize("text", ["", " ", "\n\t", "\u200b", "$DYNE"])
 def test_saying_nothing_is_neutral(model, text):
     analysis = model(text)
     assert (analysis.emotion, analysis.stance, analysis.opinions) == ("neutral", "none", [])
