@@ -124,7 +124,7 @@ def _write_shards(
     addition.skipped = add_counts([addition.skipped, {"duplicate": distinct.repeats}])
     if distinct.shared_ids:
         addition.warnings.append(
-            f"Different posts share an id ({distinct.shared_ids:,} such ids). All are kept as they are."
+            f"Different posts share an id ({distinct.shared_ids:,} in all). All are kept as they are."
         )
     schema, shards = shard_schema(len(run.manifest.settings.reading.keep)), addition.shards()
     posts = with_texts(stream(database, NEW_POSTS), [group.posts for group in groups])

@@ -1,4 +1,4 @@
-"""Keeping each post once. Of its copies the first in input order wins, and takes the others' symbols."""
+"""Keeping each post once. Of its copies the first with the best time wins, and takes the others' symbols."""
 
 from dataclasses import dataclass
 
@@ -6,8 +6,11 @@ from moodgraph.pipeline.ingest.database import Database, count
 from moodgraph.pipeline.ingest.tables import ROWS_PER_FILE
 
 # What makes two records one post. An id alone doesn't: it may be a row number, or rounded.
+# A long id is a platform's, so with the text it is enough: exports drop times, or cut them short.
 # Runs store these keys, so the recipe is part of their format.
 _KEY = f"""unhex(md5(CASE
+    WHEN length(id) >= 9
+        THEN concat('id', chr(31), id, chr(31), text)
     WHEN id IS NOT NULL
         THEN concat('id', chr(31), id, chr(31), epoch_us(created_at), chr(31), text)
     WHEN author IS NOT NULL OR created_at IS NOT NULL
@@ -36,9 +39,14 @@ class Distinct:
 def drop_repeats(database: Database) -> Distinct:
     """Prepare `NEW_POSTS`: those of `posts` that repeat neither each other nor `earlier`."""
     database.execute(f"""
-        CREATE TABLE keys AS SELECT ordinal, {_KEY} AS key, id, symbols FROM posts;
+        CREATE TABLE keys AS SELECT ordinal, {_KEY} AS key, id, symbols, time_basis FROM posts;
         CREATE TABLE firsts AS
-            SELECT key, min(ordinal) AS ordinal FROM keys ANTI JOIN earlier USING (key) GROUP BY key;
+            SELECT key, coalesce(
+                min(ordinal) FILTER (time_basis = 'exact'),
+                min(ordinal) FILTER (time_basis = 'assumed_utc'),
+                min(ordinal) FILTER (time_basis = 'date_only'),
+                min(ordinal)
+            ) AS ordinal FROM keys ANTI JOIN earlier USING (key) GROUP BY key;
         CREATE VIEW winners AS FROM keys SEMI JOIN firsts USING (ordinal);
         CREATE TABLE losers AS FROM keys ANTI JOIN firsts USING (ordinal) SEMI JOIN firsts USING (key);
         CREATE TABLE more_symbols AS

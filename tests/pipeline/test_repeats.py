@@ -79,3 +79,12 @@ def test_each_post_comes_once_in_order_whether_files_come_together_or_in_turn(
         (post["created_at"].isoformat(), post["author"] or "", post["text"]) for post in together.posts
     ] == [(row["created_at"], row["author"], row["text"]) for row in firsts.values()]
     assert (in_turn.posts, in_turn.counts) == (together.posts, together.counts)
+
+
+def test_a_long_id_and_its_text_are_one_post_with_its_best_time(enrich, write_csv, read_run, tmp_path):
+    times = ["", "2024-03-01", "2024-03-01 10:00", "2024-03-01T10:00:07Z", "2024-03-01T10:00:07.250Z"]
+    copies = [POST | {"id": "920000001", "created_at": time} for time in times]
+    summary = enrich(write_csv(tmp_path / "a.csv", copies), tmp_path / "run")
+    run = read_run(tmp_path / "run")
+    assert [time.isoformat() for time in run.column("created_at")] == ["2024-03-01T10:00:07+00:00"]
+    assert (run.counts["skipped"], summary.warnings) == ({"duplicate": 4}, [])

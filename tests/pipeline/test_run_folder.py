@@ -182,5 +182,5 @@ def test_a_released_run_can_be_finished_and_extended(enrich, read_run, tmp_path,
     assert published.items() < contents(folder / "run" / "posts").items()
     assert len(set(run.column("id"))) == len(run.posts) == 8
     assert [post["author"] for post in run.posts if post["id"] == "902"] == ["52"]
-    assert run.counts["skipped"] == {"duplicate": 4}
+    assert run.counts["skipped"] == {"duplicate": 5}
     assert run.counts["rejected"] == {"bad_timestamp": 1}
