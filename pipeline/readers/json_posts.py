@@ -11,7 +11,7 @@ import pyarrow as pa
 from moodgraph.errors import MoodgraphError
 from moodgraph.pipeline.readers.columns import find_columns, find_kept, find_named, is_text_name
 from moodgraph.pipeline.readers.json_values import Values, json_values
-from moodgraph.pipeline.readers.json_wrappers import records_in, unwrap
+from moodgraph.pipeline.readers.json_wrappers import unwrap
 from moodgraph.pipeline.readers.options import ReadOptions
 from moodgraph.pipeline.readers.platforms import shape_of
 from moodgraph.pipeline.readers.shapes import Json, JsonShape, Post
@@ -25,7 +25,7 @@ _WRONG_TYPES = (AttributeError, LookupError, TypeError, RecursionError)
 
 
 def open_json(file: TextFile, options: ReadOptions) -> Source:
-    records = (record for _, record in chain.from_iterable(map(records_in, json_values(file))))
+    records = (record for _, record in chain.from_iterable(map(_records_in, json_values(file))))
     sample = [record for record in islice(records, _SAMPLE_RECORDS) if type(record) is dict]
     shapes = Counter(filter(None, map(shape_of, sample)))
     reader: _PlatformReader | _TableReader
@@ -109,7 +109,7 @@ class _TableReader:
     def chunk(self, values: Values) -> Chunk:
         chunk = Chunk()
         found = []
-        for position, record in records_in(values):
+        for position, record in _records_in(values):
             if type(record) is dict:
                 found.append((position, record, _flatten(record)))
             else:
@@ -121,6 +121,12 @@ class _TableReader:
         text = columns["text"]
         with suppress(MoodgraphError):  # An optional key may first appear far into the file.
             columns = find_columns(names, {"text": text} | self._options.named_columns) | columns
+        for position, record, row in found:
+            if type(row.get(text)) is list:
+                chunk.rejects.append(
+                    Reject(position, "malformed", "the text is a list", as_text(record) or "")
+                )
+        found = [entry for entry in found if type(entry[2].get(text)) is not list]
         if posts := [entry for entry in found if text in entry[2]]:
             chunk.positions, records, rows = zip(*posts, strict=True)
             chunk.fields, chunk.kept = _pick(rows, columns), _pick(rows, self._kept)
@@ -131,6 +137,10 @@ class _TableReader:
                 chunk.warnings.append(f"records with no key {text!r} are skipped as not posts")
             self._has_warned = True
         return chunk
+
+
+def _records_in(values: Values) -> Values:
+    return [(position, record) for position, value in values for record in unwrap(value)]
 
 
 def _is_usual(shape: JsonShape, role: str, name: str) -> bool:

@@ -10,6 +10,8 @@ from typing import Any
 import orjson
 
 from moodgraph.errors import MoodgraphError
+from moodgraph.pipeline.readers import x
+from moodgraph.pipeline.readers.json_wrappers import WRAPPER_KEYS, has_text
 from moodgraph.pipeline.readers.limits import BATCH_CHARS, MAX_NESTING, MAX_RECORD_CHARS
 from moodgraph.pipeline.readers.source import Reject
 from moodgraph.pipeline.readers.text_file import TextFile, is_marked, reject_text, split_lines
@@ -20,6 +22,7 @@ _OPENING = re.compile(r'\s*(\[\s*)?\{\s*["}]|\s*\[\s*(\[\s*[\[{"\d]|\]\s*$|"([^"
 _PRETTY_OBJECT = re.compile(r'^ *\{\r?\n\s+"\w+" ?: ', re.MULTILINE)
 _BETWEEN_OBJECTS = re.compile(r"[\s,\ufeff\x1e]*")
 _BETWEEN_VALUES = re.compile(r"[\s,\[\]\ufeff]*")
+_WRAPPED_LIST = re.compile(r'"(\w+)"\s*:\s*\[')
 _TOO_DEEP = f"the JSON is nested about {MAX_NESTING:,} levels deep, or more"
 _LINES_TO_TRY = 5
 _LONGEST_TOKEN = 20  # An error this near the end may only mean that the text read so far stops there.
@@ -65,7 +68,7 @@ def _lines(file: TextFile) -> Iterator[Values]:
 def _odd_line(position: int, line: str) -> Iterator[Any]:
     """The values on a line that orjson refused. There may be several, where files were joined."""
     if is_marked(line):
-        yield reject_text(position, line)
+        yield from _rescue(reject_text(position, line), line)
         return
     start = 0
     while (start := _skip(_BETWEEN_OBJECTS, line, start)) < len(line):
@@ -78,10 +81,28 @@ def _odd_line(position: int, line: str) -> Iterator[Any]:
             return
         except ValueError as error:
             reason = "malformed" if line.endswith(("\n", "\r")) else "truncated"
-            yield reject_text(position, line[start:], _cause(error), reason)
+            yield from _rescue(reject_text(position, line[start:], _cause(error), reason), line[start:])
             return
         yield value
         start = end
+
+
+def _rescue(reject: Reject, text: str) -> list[Any]:
+    """The whole posts of a page or wrapper that was cut off, then the reject."""
+    posts = []
+    lists = (match for match in _WRAPPED_LIST.finditer(text) if match[1] in WRAPPER_KEYS)
+    if reject.reason == "truncated" and (match := next(lists, None)):
+        end = match.end()
+        with suppress(ValueError, RecursionError):
+            while True:
+                start = _skip(_BETWEEN_OBJECTS, text, end)
+                post, end = _LENIENT.raw_decode(text, start)
+                # An X v2 tweet isn't whole without the end of its page, which holds authors and retweets.
+                if type(post) is not dict or not has_text(post) or x.V2.recognises(post):
+                    break
+                raw = text[start:end]
+                posts.append(reject_text(reject.position, raw) if is_marked(raw) else post)
+    return [*posts, reject]
 
 
 def _skip(pattern: re.Pattern[str], text: str, start: int) -> int:
@@ -110,7 +131,9 @@ class _Document:
         size = 0
         while self._find_value():
             value, end = self._decode()
-            values.append((self._line, self._as_record(value)))
+            record = self._as_record(value)
+            found = _rescue(record, self._text[self._at : end]) if isinstance(record, Reject) else [record]
+            values += [(self._line, each) for each in found]
             size += end - self._at
             self._move_to(end)
             if size > BATCH_CHARS:

@@ -4,18 +4,13 @@ from collections.abc import Iterator
 from typing import Any
 
 from moodgraph.pipeline.readers.columns import is_text_name
-from moodgraph.pipeline.readers.json_values import Values
 from moodgraph.pipeline.readers.platforms import shape_of
 from moodgraph.pipeline.readers.shapes import Json
 
-_WRAPPER_KEYS = frozenset(
+WRAPPER_KEYS = frozenset(
     ["data", "posts", "messages", "tweets", "statuses", "submissions", "results", "items", "records", "rows"]
 )
 _MAX_WRAPPERS = 4
-
-
-def records_in(values: Values) -> Values:
-    return [(position, record) for position, value in values for record in unwrap(value)]
 
 
 def unwrap(value: Any, depth: int = 0) -> Iterator[Any]:
@@ -32,11 +27,16 @@ def unwrap(value: Any, depth: int = 0) -> Iterator[Any]:
 
 
 def _frame_rows(value: Json) -> list[Any] | None:
-    """The `split`, `columns` and `index` layouts of pandas' `to_json`."""
+    """The `split`, `columns` and `index` layouts of pandas' `to_json`, and a list for each column."""
     if type(value.get("columns")) is list and type(value.get("data")) is list:
         names = list(map(str, value["columns"]))
         return [dict(zip(names, row, strict=False)) if type(row) is list else row for row in value["data"]]
     first = next(iter(value.values()), None)
+    if type(first) is list and all(
+        type(cells) is list and len(cells) == len(first) for cells in value.values()
+    ):
+        rows = [dict(zip(value, row, strict=True)) for row in zip(*value.values(), strict=True)]
+        return rows if any(map(has_text, rows)) else None
     if type(first) is not dict or not all(type(item) is dict for item in value.values()):
         return None
     if all(map(str.isdigit, first)) and len(first) * len(value) <= 2 * sum(map(len, value.values())):
@@ -46,12 +46,20 @@ def _frame_rows(value: Json) -> list[Any] | None:
 
 def _wrapped_rows(value: Json, depth: int = 0) -> list[Any] | None:
     """Lists under other keys are a post's own, such as its hashtags, unless there is nothing beside them."""
-    for key in filter(_WRAPPER_KEYS.__contains__, value):
+    lists = {}
+    for key in filter(WRAPPER_KEYS.__contains__, value):
         inner = value[key]
         if type(inner) is dict and depth < _MAX_WRAPPERS:
             inner = _wrapped_rows(inner, depth + 1)
-        if _is_rows(inner) and (not _has_text(value) or any(map(_has_text, inner[:1]))):
-            return inner
+        if _is_rows(inner) and (not has_text(value) or any(map(has_text, inner[:1]))):
+            lists[key] = inner
+    if lists:
+        if _is_rows(value.get("comments")):
+            lists["comments"] = value["comments"]
+        rows = [row for inner in lists.values() for row in inner]
+        # A thread's first post holds its replies, and has their keys.
+        is_post = has_text(value) and any(len(value.keys() & row.keys()) > 1 for row in rows[:1])
+        return [{key: value[key] for key in value if key not in lists}, *rows] if is_post else rows
     if value and all(map(_is_rows, value.values())):
         return [row for rows in value.values() for row in rows]
     return None
@@ -61,5 +69,5 @@ def _is_rows(value: Any) -> bool:
     return type(value) is list and (not value or type(value[0]) is dict)
 
 
-def _has_text(record: Json) -> bool:
+def has_text(record: Json) -> bool:
     return any(type(value) is str and is_text_name(name) for name, value in record.items())

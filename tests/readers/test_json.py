@@ -1,3 +1,4 @@
+import gzip
 import json
 
 import pytest
@@ -33,6 +34,10 @@ def lines(*records):
         json.dumps({"columns": NAMES, "data": [list(record.values()) for record in RECORDS]}),
         json.dumps({name: dict(enumerate(record[name] for record in RECORDS)) for name in NAMES}),
         json.dumps(dict(enumerate(RECORDS))),
+        json.dumps({name: [record[name] for record in RECORDS] for name in NAMES}),
+        json.dumps({"posts": RECORDS[:1], "tweets": RECORDS[1:], "count": 2}),
+        json.dumps({"submissions": RECORDS[:1], "comments": RECORDS[1:]}),
+        json.dumps(RECORDS[0] | {"messages": RECORDS[1:]}),
     ],
 )
 def test_any_layout_gives_the_same_posts(read_content, content):
@@ -144,3 +149,33 @@ def test_an_array_larger_than_any_record_streams(read_content):
 def test_json_that_cannot_be_read_is_refused(read_content, content, message):
     with pytest.raises(MoodgraphError, match=message):
         read_content(content)
+
+
+PAGE = {"count": 3, "posts": [*RECORDS, {"text": "cut somewhere in this long post"}]}
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        json.dumps(PAGE)[:-20],
+        json.dumps(PAGE, indent=2)[:-20],
+        lines({"posts": RECORDS[:1]}, {"posts": PAGE["posts"][1:]})[:-20],
+        gzip.compress(lines({"posts": RECORDS[:1]}, {"posts": PAGE["posts"][1:]}).encode(), 0)[:-28],
+    ],
+    ids=range(4),
+)
+def test_a_cut_off_wrapper_gives_its_whole_posts(read_content, content):
+    reading = read_content(content)
+    assert reading["text"] == ["one\ntwo", "three"]
+    assert [reason for _, reason in reading.damage] == ["truncated"]
+
+
+def test_a_cut_off_stocktwits_page_gives_its_whole_messages(formats, read_file, read_content):
+    page = formats / "stocktwits_page.json"
+    content = page.read_bytes()
+    assert read_content(content[: content.rindex(b'"body"')]).posts == read_file(page).posts[:-1]
+
+
+def test_a_text_that_is_a_list_is_rejected(read_content):
+    reading = read_content(lines({"text": "a"}, {"id": 2, "text": [{"text": "$A"}, " up"]}))
+    assert (reading["text"], reading.damage, reading.skipped) == (["a"], [(2, "malformed")], {})
