@@ -30,13 +30,20 @@ def open_delimited(file: TextFile, dialect: Dialect, options: ReadOptions) -> So
 def _chunks(file: TextFile, dialect: Dialect, table: Table) -> Iterator[Chunk]:
     blocks = file.blocks()
     text: str | None = next(blocks)
-    offset, start = 0, dialect.header_end
+    offset, start, has_warned = 0, dialect.header_end, False
     for following in chain(blocks, [None]):
         block = _Block(
             dialect, table, split_lines(text or ""), offset, following is None, is_marked(text or "")
         )
         end = block.parse(start)
-        yield block.chunk()
+        chunk = block.chunk()
+        if block.doubtful_line and not has_warned:
+            has_warned = True
+            chunk.warnings.append(
+                f"the lines after line {block.doubtful_line} look like rows, but are read as its post; "
+                "check that line for an unclosed quote"
+            )
+        yield chunk
         text, offset, start = "".join(block.lines[end:]) + (following or ""), offset + end, 0
 
 
@@ -55,6 +62,7 @@ class _Block:
     rejects: list[Reject] = field(default_factory=list)
     headers: int = 0
     lines_reread: int = 0
+    doubtful_line: int | None = None
 
     def parse(self, start: int) -> int:
         """Read records from a line on, and return where the one that runs into the next block begins."""
@@ -101,14 +109,17 @@ class _Block:
         # A row of the right width needs no more checks, unless its text is blank or repeats the header.
         width = -1 if self.has_marks else len(names)
         name = self.table.columns.get("text") or names[-1]
-        probe, suspects = names.index(name), {"", name, name.lower(), name.title(), f"\ufeff{name}"}
+        probe, suspects = names.index(name), {"", *names, name.lower(), name.title(), f"\ufeff{name}"}
         is_from_r = self.dialect.is_from_r
         start, is_open = first, False
         try:
             for row in reader:
                 end = first + reader.line_num
-                if end - start > 1 and self._has_swallowed_rows(row):
-                    break
+                if end - start > 1:
+                    if self._has_swallowed_rows(row):
+                        break
+                    if self.doubtful_line is None and self._may_be_rows(row, start, end):
+                        self.doubtful_line = self.offset + 1 + start
                 if (
                     len(row) == width
                     and row[probe].strip() not in suspects
@@ -168,6 +179,14 @@ class _Block:
                 ):
                     return True
         return False
+
+    def _may_be_rows(self, row: list[str], start: int, end: int) -> bool:
+        """With no time or long id to know a row by, only the lines' widths hint at an unclosed quote."""
+        key, width = self._key_index, len(self.table.names)
+        if width == 1 or (key is not None and key < len(row) and _are_alike(row[key], row[key])):
+            return False
+        is_telling = width > 2 or end - start > 2  # Two lines with a comma each are common in posts.
+        return is_telling and all(len(self._split(line)) == width for line in range(start, end))
 
     def _is_cut_off(self, start: int) -> bool:
         """Whether the lines after an open quote are the rest of its cell, rather than rows."""

@@ -20,6 +20,7 @@ _SEPARATORS = ",;\t|"
 _EXCEL_HINT = re.compile(r'"?sep=([^"\r\n])"?[,;\t]*[\r\n]', re.IGNORECASE)
 _NAME = re.compile(r"([^\W\d][\w .:()#/%-]{0,60})?")
 _ID_OR_TIME = re.compile(r"\d[\d:./+ TZ-]*|\w{3} \w{3} \d\d [\d: +]+\w* \d{4}")
+_LABEL = re.compile(r"positive|negative|neutral|bullish|bearish|-1|[012]", re.IGNORECASE)
 _ESCAPED_QUOTE = re.compile(r'(?:^|[,;\t|])"[^"\n]*\\"\w', re.MULTILINE)
 _DOUBLED_QUOTE = re.compile(r'""\w')
 _QUOTED_CELL = re.compile(r'"([^"]|"")*"')
@@ -66,8 +67,11 @@ class _Trial:
     def lacks_header(self) -> bool:
         rows = [self.header, *(row for row in self.rows if len(row) == len(self.header))]
         has_data_column = any(
-            all(map(_ID_OR_TIME.fullmatch, column))
-            and (index == 0 or min(map(len, column)) > 4)  # Not $1,000
+            all(map(_LABEL.fullmatch, column))
+            or (
+                all(map(_ID_OR_TIME.fullmatch, column))
+                and (index == 0 or min(map(len, column)) > 4)  # Not $1,000
+            )
             for index, column in enumerate(zip(*rows, strict=True))
         )
         return len(rows) > 1 and self.is_regular and has_data_column

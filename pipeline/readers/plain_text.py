@@ -1,5 +1,6 @@
 """One post a line."""
 
+import re
 from collections.abc import Iterator
 
 import pyarrow as pa
@@ -8,6 +9,9 @@ from moodgraph.pipeline.readers.columns import find_columns, find_kept
 from moodgraph.pipeline.readers.options import ReadOptions
 from moodgraph.pipeline.readers.source import Chunk, Layout, Source
 from moodgraph.pipeline.readers.text_file import TextFile, is_marked, reject_text, split_lines
+
+# What a table of one column begins with, where the name is none of the usual ones.
+_POSSIBLE_HEADER = re.compile(r'"?(\w{1,40}(?: [A-Z][a-z]{1,20})?)"?[\r\n]+.')
 
 
 def open_plain_text(file: TextFile, options: ReadOptions) -> Source:
@@ -18,6 +22,10 @@ def open_plain_text(file: TextFile, options: ReadOptions) -> Source:
 
 
 def _chunks(file: TextFile) -> Iterator[Chunk]:
+    if name := _POSSIBLE_HEADER.match(file.head):
+        yield Chunk(
+            warnings=[f"{name[1]!r} is read as a post; if it is a header, name it with --text-column"]
+        )
     position = 0
     for block in file.blocks():
         positions, texts, rejects = [], [], []

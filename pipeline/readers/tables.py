@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 
 import pyarrow as pa
 
+from moodgraph.errors import MoodgraphError
 from moodgraph.pipeline.readers.columns import count_roles, find_columns, find_kept, find_named, key_of
 from moodgraph.pipeline.readers.options import ReadOptions
 from moodgraph.pipeline.readers.platforms import TABLE_SHAPES
@@ -59,7 +60,14 @@ class Table:
 
     def is_header(self, row: Row) -> bool:
         """Files joined by hand repeat their header."""
-        return all(key_of(cell[:200]) == key for cell, key in zip(row, self._keys, strict=False))
+        if key_of(row[0][:200]) not in self._keys:
+            return False
+        keys = [key_of(cell[:200]) for cell in row[: len(self._keys)]]
+        if keys != self._keys and sorted(keys) == sorted(self._keys):
+            raise MoodgraphError(
+                "repeats its header in another order; give the joined tables as separate files"
+            )
+        return keys == self._keys
 
     def chunk_of_rows(
         self, positions: Sequence[int], rows: Sequence[Row], raw: Callable[[int], str]

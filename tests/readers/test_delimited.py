@@ -137,3 +137,29 @@ def test_a_table_with_no_header_is_not_read_as_posts(read_content):
 )
 def test_prose_is_not_read_as_a_table(read_content, lines):
     assert read_content("\n".join(lines))["text"] == lines
+
+
+@pytest.mark.parametrize("content", ['neutral,"No plans, it said"\npositive,Up\n', "$A up,1\n$B down,0\n"])
+def test_a_labelled_table_with_no_header_is_not_read_as_posts(read_content, content):
+    with pytest.raises(MoodgraphError, match="no header"):
+        read_content(content)
+
+
+def test_a_header_repeated_in_another_order_is_refused(read_content):
+    with pytest.raises(MoodgraphError, match="another order"):
+        read_content("id,user,text\n1,ann,up\ntext,id,user\ndown,2,bob\n")
+
+
+@pytest.mark.parametrize("name", ["user", "id"])
+def test_rows_that_may_have_been_swallowed_get_a_warning(read_content, name):
+    [warning] = read_content(f'{name},text\n1,ok\n2,"never closed\n3,fine\n4,a gap of 6"\n').warnings
+    assert "after line 3" in warning
+    assert not read_content(f'{name},text\n1,"up\nthen, down"\n').warnings
+
+
+def test_a_single_column_with_an_unusual_header_gets_a_warning(read_content):
+    content = 'Opinion\nup, a lot\n"two\nlines"\n'
+    [warning] = read_content(content).warnings
+    assert "'Opinion'" in warning and "--text-column" in warning
+    assert read_content(content, text_column="opinion")["text"] == ["up, a lot", "two\nlines"]
+    assert not read_content("to the moon\nup\n").warnings
