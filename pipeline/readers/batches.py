@@ -36,6 +36,7 @@ class _Builder:
         self._schema = pa.schema([*RECORD_SCHEMA, *((name, pa.string()) for name in options.keep)])
         self._has_good_time = False
         self._has_rounded_id = False
+        self._has_odd_ticker = False
 
     def build(self, chunk: Chunk) -> Batch:
         posts = self._posts(chunk) if len(chunk.positions) else self._schema.empty_table()
@@ -96,6 +97,8 @@ class _Builder:
             columns["tag"] = values.clean_tags(fields["tag"], accept_signs=bool(self._options.tag_column))
         if "half" in fields:
             columns["half"] = fields["half"]
+        if "ticker" in fields:
+            self._check_tickers(fields["ticker"], chunk)
         nothing = pa.nulls(size, pa.string())
         listed = fields.get("symbols", nothing)
         columns["symbols"] = values.clean_symbols(pc.coalesce(fields.get("ticker", nothing), listed, ""))
@@ -110,6 +113,11 @@ class _Builder:
                 f"ids such as {rounded} were rounded, as a spreadsheet does; the posts are kept without them"
             )
         return ids
+
+    def _check_tickers(self, column: pa.Array, chunk: Chunk) -> None:
+        if not self._has_odd_ticker and (cell := values.cell_without_symbols(column)):
+            self._has_odd_ticker = True
+            chunk.warnings.append(f"values such as {cell[:40]!r} are not tickers, and are left out")
 
     def _times(self, chunk: Chunk) -> Times:
         cells = _time_cells(chunk)
@@ -149,5 +157,6 @@ def _time_cells(chunk: Chunk) -> pa.Array:
     dates, clocks = (values.present(column.cast(pa.string())) for column in (dates, clocks))
     days = pc.replace_substring_regex(dates, r"[ T]00:00(:00(\.0+)?)?$", "")
     is_clock = pc.match_substring_regex(clocks, r"^\d\d?([:.]\d\d([:.]\d+)*)?( ?[A-Za-z].*|[+-][\d:]+)?$")
+    is_clock = pc.or_(is_clock, pc.less(pc.utf8_length(clocks), 7))  # 93000 is no count of days.
     joined = pc.if_else(is_clock, pc.binary_join_element_wise(days, clocks, " "), clocks)
     return pc.coalesce(pc.if_else(pc.match_substring(days, ":"), dates, joined), dates)

@@ -26,8 +26,9 @@ _NAMES = {
     "author_id": "author_id user_id_str user_id did",
     "ticker": "ticker tickers symbol symbols symbol_list ticker_symbol stock_symbol stock_ticker stock stocks"
     " stock_name cashtag cashtags",
+    # A `label` or a `stance` is mostly an annotator's or a model's, not the poster's own.
     "tag": "bear_bull_tag bull_bear entities.sentiment.basic sentiment.basic sentiment_tag user_sentiment"
-    " sentiment entities.sentiment senti_label tag stance label entities",
+    " sentiment entities.sentiment senti_label tag entities",
     "reply_to": "reply_to reply_to_id in_reply_to_status_id_str in_reply_to_status_id in_reply_to_message_id"
     " conversation.in_reply_to_message_id in_reply_to_tweet_id in_reply_to_id in_reply_to reply_to_status_id"
     " parent_id",
@@ -90,8 +91,11 @@ def find_columns(names: Sequence[str], named: Mapping[str, str]) -> dict[str, st
         columns.pop("author_id", None)
     if key_of(columns.get("time", "")) in ("date", "postdate", "tweetdate") and "time" in by_key:
         columns["clock"] = by_key["time"]
-    is_body = key_of(columns["text"]) in ("body", "selftext") and "text" not in named
-    if is_body and "title" in by_key and "parentid" not in by_key:  # A comment's title is its thread's.
+    elif key_of(columns.get("time", "")) == "createdtime" and "createddate" in by_key:
+        columns |= {"time": by_key["createddate"], "clock": columns["time"]}
+    is_body = key_of(columns["text"]) in ("body", "selftext", "text", "content") and "text" not in named
+    is_comment = "parentid" in by_key or "commentid" in by_key  # Its title is its thread's.
+    if is_body and "title" in by_key and not is_comment:
         columns["title"] = by_key["title"]
     return columns
 

@@ -108,7 +108,9 @@ class TimeParser:
             month, day, year = map(int, date.groups())
             if day != month and max(day, month) <= 31 and self._date_order() == "day-first":
                 day, month = month, day
-            return _at(datetime(year + 2000 * (year < 100), month, day), cell[date.end() :])
+            if year < 100:
+                year += 1900 if year > 70 else 2000
+            return _at(datetime(year, month, day), cell[date.end() :])
         with suppress(ValueError):
             return datetime.fromisoformat(cell), len(cell) > len("2024-03-18")
         if date := _YEAR_FIRST.match(cell):

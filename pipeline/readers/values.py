@@ -41,6 +41,9 @@ _SIGNED_TAGS = dict.fromkeys(["1", "1.0", "+1", "positive"], "bullish") | dict.f
     ["-1", "-1.0", "negative"], "bearish"
 )
 _SYMBOL = re.compile(r"\^?[A-Z0-9][A-Z0-9._=/:&-]{0,19}")
+_NO_SYMBOL = re.compile(r"([A-Z][a-z]+)+\.?|[a-z]{6,}|(?i:none|other|inc|corp|ltd|plc)\.?")
+_BETWEEN_SYMBOLS = re.compile(r"""[,;|\[\]{}()"']| - """)
+_EXCHANGE = re.compile(r"\b(?:NASDAQ|NYSE|NYSEARCA|AMEX|OTC): ?|(?: [A-Z]{2})? Equity\b")
 _HANDLE_IN_OBJECT = r"""(?s)^\{.*?["'](?:username|screen_name)["']: ?["']([^"']+).*"""
 _SYMBOL_IN_OBJECT = re.compile(r"""["'](?:symbol|ticker|tag|text)["']: ?["']([^"']+)""")
 
@@ -139,14 +142,27 @@ def clean_symbols(column: pa.Array) -> pa.Array:
     return map_distinct(column, _symbols_in, pa.list_(pa.string()))
 
 
+def cell_without_symbols(column: pa.Array) -> str | None:
+    """An example of a cell that says something, but names no ticker."""
+    cells = present(column).drop_null().unique().to_pylist()
+    return next((cell for cell in cells if any(map(str.isalnum, cell)) and not _symbols_in(cell)), None)
+
+
 def _symbols_in(cell: str) -> list[str]:
     if ":" in cell and "{" in cell:
         words = _SYMBOL_IN_OBJECT.findall(cell)
     elif cell.strip() in MISSING and cell.strip() != "NA":  # National Bank of Canada
         words = []
     else:
-        words = re.findall(r"""[^\s,;|\[\]{}()"']+""", cell.removeprefix("c("))
-        if any(word.istitle() and word.isalpha() and len(word) > 4 for word in words):  # A company's name
-            words = [word for word in words if word.isupper() and len(word) > 1]
+        items = map(str.split, _BETWEEN_SYMBOLS.split(_EXCHANGE.sub("", cell.removeprefix("c("))))
+        words = [word for item in items if not _is_name(item) for word in item]
     symbols = (symbol_of(normalize("NFKC", word).rstrip(".")) for word in words)
     return list(dict.fromkeys(filter(_SYMBOL.fullmatch, symbols)))
+
+
+def _is_name(words: list[str]) -> bool:
+    """`Ford`, `TESLA INC`, `S&P 500` and `unknown`, as against `aapl`, `7203` and `AAPL MSFT`."""
+    bare = [word for word in words if not word.startswith("$")]
+    if len(bare) > 1:
+        return not all(word.isupper() and not _NO_SYMBOL.fullmatch(word) for word in bare)
+    return any(map(_NO_SYMBOL.fullmatch, bare))

@@ -114,3 +114,39 @@ def test_a_table_of_reddit_comments_gets_ids_that_replies_can_join(read_content)
         "id,parent_id,created_utc,body\nzz1,t3_zz0,1611586800,a\nzz2,t1_zz1,1611586801,b\n"
     )
     assert reading["id"] == ["t1_zz1", "t1_zz2"] and reading["platform"] == ["reddit"] * 2
+
+
+@pytest.mark.parametrize(
+    ("cell", "expected"),
+    [
+        ("Ford", []),
+        ("Coca Cola", []),
+        ("TESLA INC", []),
+        ("bank of america", []),
+        ("S&P 500", []),
+        ("unknown", []),
+        ("Apple Inc. (NASDAQ: AAPL)", ["AAPL"]),
+        ("AAPL US Equity", ["AAPL"]),
+        ("F - Ford Motor", ["F"]),
+        ("AAPL MSFT", ["AAPL", "MSFT"]),
+        ("$aapl $Msft", ["AAPL", "MSFT"]),
+        ("7203, RELIANCE", ["7203", "RELIANCE"]),
+    ],
+)
+def test_a_name_in_a_ticker_column_is_left_out_with_a_warning(read_content, cell, expected):
+    reading = read_content(f'text,ticker\na,"{cell}"\nb,[]\nc,N/A\n')
+    assert reading["symbols"] == [expected, [], []]
+    assert [cell in warning for warning in reading.warnings] == ([] if expected else [True])
+
+
+@pytest.mark.parametrize("name", ["label", "stance"])
+def test_a_label_is_the_posters_tag_only_on_request(read_content, name):
+    assert read_content(f"text,{name}\na,bullish\n")["tag"] == [None]
+    assert read_content(f"text,{name}\na,bullish\n", tag_column=name)["tag"] == ["bullish"]
+
+
+def test_a_title_beside_a_text_is_not_lost(read_content):
+    content = "title,text\nWhy,Because\nLink,\n"
+    assert read_content(content)["text"] == ["Why\n\nBecause", "Link"]
+    assert read_content(content, text_column="text")["text"] == ["Because"]
+    assert read_content("comment_id,title,text\n1,Thread,Reply\n")["text"] == ["Reply"]

@@ -116,3 +116,20 @@ def test_an_open_order_of_day_and_month_takes_the_option(read_content, cells):
 def test_a_column_that_holds_no_times_is_refused(read_content):
     with pytest.raises(MoodgraphError, match=r"'soon'.*--time-column"):
         read_content(table(*["soon"] * 30))
+
+
+def test_a_bare_number_for_a_clock_never_replaces_the_date(read_content):
+    reading = read_content("date,time,text\n2024-03-18,143000,a\n2024-03-18,93000,b\n")
+    assert (reading.times, reading.damage) == (["2024-03-18T14:30:00Z"], [(3, "bad_timestamp")])
+
+
+def test_created_date_is_joined_to_created_time(read_content):
+    reading = read_content("created_date,created_time,text\n2024-03-18,14:30:00,a\n")
+    assert reading.times == ["2024-03-18T14:30:00Z"]
+
+
+def test_a_short_year_may_be_in_the_last_century(read_content):
+    assert read_content("date,text\n3/18/99,a\n3/18/00,b\n").times == [
+        "1999-03-18T00:00:00Z",
+        "2000-03-18T00:00:00Z",
+    ]
