@@ -57,12 +57,17 @@ def _wrapped_rows(value: Json, depth: int = 0) -> list[Any] | None:
         if _is_rows(value.get("comments")):
             lists["comments"] = value["comments"]
         rows = [row for inner in lists.values() for row in inner]
-        # A thread's first post holds its replies, and has their keys.
-        is_post = has_text(value) and any(len(value.keys() & row.keys()) > 1 for row in rows[:1])
+        is_post = any(_starts_thread(value, row) for row in rows[:1])
         return [{key: value[key] for key in value if key not in lists}, *rows] if is_post else rows
     if value and all(map(_is_rows, value.values())):
         return [row for rows in value.values() for row in rows]
     return None
+
+
+def _starts_thread(value: Json, reply: Json) -> bool:
+    """A first post has its replies' text key, and more of theirs. A wrapper may only have a title."""
+    shared = {key: value[key] for key in reply if key in value and reply[key] and key != "title"}
+    return len(shared) > 1 and has_text(shared)
 
 
 def _is_rows(value: Any) -> bool:

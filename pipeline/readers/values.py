@@ -31,6 +31,8 @@ MISSING = (
     "NIL",
     "\\N",
     "-",
+    "character(0)",
+    "set()",
 )
 _MISSING = pa.array(MISSING)
 _EXACT_DIGITS = 15  # All that a float, and so a spreadsheet, keeps of a number.
@@ -41,7 +43,7 @@ _SIGNED_TAGS = dict.fromkeys(["1", "1.0", "+1", "positive"], "bullish") | dict.f
     ["-1", "-1.0", "negative"], "bearish"
 )
 _SYMBOL = re.compile(r"\^?[A-Z0-9][A-Z0-9._=/:&-]{0,19}")
-_NO_SYMBOL = re.compile(r"([A-Z][a-z]+)+\.?|[a-z]{6,}|(?i:none|other|inc|corp|ltd|plc)\.?")
+_NO_SYMBOL = re.compile(r"([A-Z][a-z]+)+\.?|[a-z]{6,}|nan|(?i:none|null|other|inc|corp|ltd|plc)\.?")
 _BETWEEN_SYMBOLS = re.compile(r"""[,;|\[\]{}()"']| - """)
 _EXCHANGE = re.compile(r"\b(?:NASDAQ|NYSE|NYSEARCA|AMEX|OTC): ?|(?: [A-Z]{2})? Equity\b")
 _HANDLE_IN_OBJECT = r"""(?s)^\{.*?["'](?:username|screen_name)["']: ?["']([^"']+).*"""

@@ -88,6 +88,8 @@ def test_an_empty_option_leaves_a_column_out(read_content):
         ("sentiment", "1", "tag", None),
         ("symbols", "$aapl, msft|BTC.X", "symbols", ["AAPL", "MSFT", "BTC.X"]),
         ("symbols", "[{'id': 6, 'symbol': 'F', 'title': 'Ford'}]", "symbols", ["F"]),
+        ("symbols", "character(0)", "symbols", []),
+        ("symbols", "[nan]", "symbols", []),
         ("stock_name", "Tesla Inc", "symbols", []),
     ],
 )

@@ -38,6 +38,7 @@ def lines(*records):
         json.dumps({"posts": RECORDS[:1], "tweets": RECORDS[1:], "count": 2}),
         json.dumps({"submissions": RECORDS[:1], "comments": RECORDS[1:]}),
         json.dumps(RECORDS[0] | {"messages": RECORDS[1:]}),
+        json.dumps({"message": "ok", "id": 7, "created_at": 1710792180000, "data": RECORDS}),
     ],
 )
 def test_any_layout_gives_the_same_posts(read_content, content):
