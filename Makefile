@@ -7,7 +7,7 @@ BIN := .venv/bin
 SOURCE_FOLDERS := $(shell find core cli cluster pipeline training -type d -not -name __pycache__)
 INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt --config-settings editable_mode=strict
 
-.PHONY: demo test lint bench model constraints clean
+.PHONY: demo test lint bench model constraints
 
 demo: build/installed
 	rm -rf build/demo
@@ -32,9 +32,6 @@ model: build/installed-dev
 
 constraints: build/installed-dev
 	$(BIN)/pip freeze --exclude-editable | sed 's/+cpu$$//' > constraints.txt
-
-clean:
-	rm -rf .venv build
 
 .venv/pyvenv.cfg:
 	$(PYTHON) -m venv .venv

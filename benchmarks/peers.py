@@ -28,7 +28,7 @@ def int8_distilbert(cache: Path) -> Labeller:
     path = cache / "distilbert-int8.onnx"
     if not path.exists():
         _export_distilbert(path)
-    session = open_session(path)
+    session = open_session(path.read_bytes())
     tokenizer = AutoTokenizer.from_pretrained(DISTILBERT).backend_tokenizer
     tokenizer.no_padding()
     tokenizer.enable_truncation(512)

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from moodgraph.analysis import Analysis, Opinion
+from moodgraph.analysis import Analysis, Opinion, Span
 from moodgraph.cli.terminal import printable
 
 _COLOURS = {"positive": "green", "bullish": "green", "negative": "red", "bearish": "red", "neutral": "yellow"}
@@ -33,7 +33,7 @@ def _highlight(analysis: Analysis) -> str:
     styles: list[dict[str, Any]] = [{}] * len(analysis.text)
     opinions = analysis.opinions
     # Later layers paint over earlier ones.
-    layers = [
+    layers: list[tuple[Span | None, dict[str, Any]]] = [
         *((getattr(opinion, slot), {"underline": True}) for opinion in opinions for slot in _DETAILS),
         *((opinion.expression, {"fg": _COLOURS[opinion.polarity]}) for opinion in opinions),
         *((opinion.target, _TARGET_STYLE) for opinion in opinions),

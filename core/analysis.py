@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
+from moodgraph.labels import CATEGORIES, INTENSITIES, POLARITIES, ROLES, one_of
+
 
 @dataclass(frozen=True, slots=True)
 class Span:
@@ -30,6 +32,17 @@ class Opinion:
     intensity: str = "average"
     category: str = "general"
     confidence: float | None = None
+
+    def check(self, post: str) -> None:
+        """Raise ValueError unless its labels are known and its spans are words of this post."""
+        one_of(POLARITIES, self.polarity)
+        one_of(INTENSITIES, self.intensity)
+        one_of(CATEGORIES, self.category)
+        for span in filter(None, (getattr(self, role) for role in ROLES)):
+            if not 0 <= span.start < span.end <= len(post):
+                raise ValueError(f"the span [{span.start}, {span.end}) is not within the text")
+            if post[span.start : span.end] != span.text:
+                raise ValueError(f"the text has no {span.text!r} at [{span.start}, {span.end})")
 
     def to_dict(self) -> dict[str, Any]:
         return {

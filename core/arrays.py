@@ -8,12 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from moodgraph.analysis import Opinion
-from moodgraph.labels import CATEGORIES, INTENSITIES, POLARITIES, SLOTS
+from moodgraph.labels import CATEGORIES, INTENSITIES, POLARITIES, ROLES
 from moodgraph.windows import Window
 
 Array = NDArray[Any]
 
-ROLES = ("expression", *SLOTS)
 EXPRESSION, TARGET = ROLES.index("expression"), ROLES.index("target")
 ABSENT = 0  # An empty slot points at the window's opening mark.
 

@@ -6,7 +6,10 @@ import re
 LINK_OR_CASHTAG = r"""
     (?P<link> (?:[Hh]ttps?://|HTTPS?://|\bwww\.) [!\#-;=?-~]+ (?<![.,;:!?)\]']) )
   | (?P<cashtag>
-        \$ (?: (?<![A-Za-z0-9]\$) | (?<=\$[A-Z]{2}\$) | (?<=\$[A-Z]{3}\$) | (?<=\$[A-Z]{4}\$) )  # Not A$AP
+        \$ (?: (?<![A-Za-z0-9]\$)                                           # Not within a word: A$AP
+             | (?<=[a-z0-9]\$) (?=[A-Z]{2})                                 # But: bought$AMD
+             | (?<=\$\w\$) | (?<=\$\w{2}\$) | (?<=\$\w{3}\$) | (?<=\$\w{4}\$) | (?<=\$\w{5}\$)
+             | (?<=\.[Xx]\$) )                                              # And: $AMD$NVDA
         (?: (?:[A-Za-z][A-Za-z0-9]{0,11}|[0-9][A-Z]{3,8}) [.-][Xx]          # Crypto: BTC.X, 1INCH.X
           | (?:[A-Za-z]{1,4}|[A-Za-z]?[0-9][A-Za-z]) _[Ff]                  # Futures: ES_F, 6E_F
           | [0-9]{3,6} \.(?:HK|T|KS|TW|SS|SZ)                               # Numbered listings: 0700.HK

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from moodgraph.arrays import ABSENT, EXPRESSION, ROLES, TARGET, Array, Batch, OpinionArrays, softmax
-from moodgraph.labels import SLOTS
+from moodgraph.arrays import ABSENT, EXPRESSION, TARGET, Array, Batch, OpinionArrays, softmax
+from moodgraph.labels import ROLES, SLOTS
 
 OUTSIDE, BEGINS, CONTINUES = TAGS = range(3)
 MOST_TARGETS = 3

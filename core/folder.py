@@ -24,7 +24,7 @@ ModelPath = str | os.PathLike[str] | None
 
 def locate(path: ModelPath) -> Path:
     """The folder of a whole model, or of the bundled one for None."""
-    folder = Path(__file__).resolve().parent / "bundled" if path is None else Path(path).expanduser()
+    folder = Path(__file__).resolve().parent / "bundled" if path is None else Path(path)
     if not folder.is_dir():
         raise MoodgraphError(f"There is no model folder at {folder}.")
     if missing := [name for name in _FILES if not (folder / name).is_file()]:

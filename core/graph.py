@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from moodgraph.arrays import ABSENT, EXPRESSION, ROLES, TARGET, Array, Batch, OpinionArrays
-from moodgraph.labels import POLARITIES
+from moodgraph.arrays import ABSENT, EXPRESSION, TARGET, Array, Batch, OpinionArrays
+from moodgraph.labels import POLARITIES, ROLES
 
 # A node's type is its role and its opinion's polarity, or one of the last two.
 WINDOW_NODE = len(ROLES) * len(POLARITIES)
@@ -35,7 +35,8 @@ def build_graph(batch: Batch, opinions: OpinionArrays) -> Graph:
 
     opinion, role = np.nonzero(opinions.spans[:, :, 0] != ABSENT)
     types = role * len(POLARITIES) + opinions.labels[opinion, 0]
-    span_nodes = _nodes(opinions.rows[opinion], *opinions.spans[opinion, role].T, types)
+    first, last = opinions.spans[opinion, role].T
+    span_nodes = _nodes(opinions.rows[opinion], first, last, types)
     expressions = len(subjects) + np.flatnonzero(role == EXPRESSION)
     slots = len(subjects) + np.flatnonzero(role != EXPRESSION)
     owners = expressions[opinion[role != EXPRESSION]]

@@ -46,3 +46,10 @@ CATEGORIES = (
 )
 # What an expression points at.
 SLOTS = ("target", "aspect", "holder", "qualifier", "reason")
+ROLES = ("expression", *SLOTS)
+
+
+def one_of(names: tuple[str, ...], label: str) -> str:
+    if label not in names:
+        raise ValueError(f"{label!r} is not one of {', '.join(names)}")
+    return label

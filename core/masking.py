@@ -6,6 +6,7 @@ keeps every offset as it is in the post.
 """
 
 import re
+import unicodedata
 from typing import NamedTuple
 
 from moodgraph.cashtags import LINK_OR_CASHTAG, symbol_of
@@ -22,11 +23,16 @@ _MASKED = re.compile(
       | (?P<number> [0-9]+ (?:[.,:/][0-9]+)+ | [0-9]{{3,}} )
       | (?P<unreadable> [\ue000-\ue01f\ud800-\udfff] )
       | (?P<emoji> [\U0001f1e6-\U0001f1ff]{{2}}
-          | [^\w\s] (?: [\ufe0e\ufe0f\U0001f3fb-\U0001f3ff\U000e0020-\U000e007f] | \u200d[^\w\s] )+ )
+          | [^\w\s] (?: [\ufe0e\ufe0f\U0001f3fb-\U0001f3ff\U000e0020-\U000e007f] | \u200d[^\w\s$@] )+ )
       | (?P<run> (?P<repeated>[^\w\s$@]) (?P=repeated){{3,}} )
     )""",
     re.VERBOSE,
 )
+# One character for one: curly quotes, rare white space, and bold or full-width letters.
+_PLAIN = str.maketrans("’“”\v\f\x85", '\'""   ') | {
+    code: ord(unicodedata.normalize("NFKC", chr(code)))
+    for code in (*range(0x1D400, 0x1D6A4), *range(0xFF21, 0xFF3B), *range(0xFF41, 0xFF5B))
+}
 _KEPT_LENGTH = {"unreadable": 0, "emoji": 1, "run": 3}
 
 
@@ -49,5 +55,4 @@ def mask(text: str) -> Masked:
             symbols[match.start()] = symbol_of(words)
         return kept.ljust(len(words))
 
-    plain_quotes = text.replace("’", "'").replace("“", '"').replace("”", '"')
-    return Masked(_MASKED.sub(stand_in, plain_quotes), true_ends, symbols)
+    return Masked(_MASKED.sub(stand_in, text.translate(_PLAIN)), true_ends, symbols)

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from itertools import islice
+from itertools import islice, starmap
 from typing import Any, Protocol
 
 from moodgraph.analysis import Analysis, Opinion
@@ -45,20 +45,25 @@ class Model:
         self._threads = threads
 
     def __call__(self, text: str) -> Analysis:
-        return self._analyze([text])[0]
+        return next(self.pipe([text]))
 
     def pipe(self, texts: Iterable[str], *, batch_size: int = 2048) -> Iterator[Analysis]:
         """Analyse posts lazily and in order, reading at most `batch_size` ahead."""
-        if isinstance(texts, str):
-            raise TypeError("pipe takes many posts. For one, call the model: model(text)")
         if batch_size < 1:
             raise ValueError(f"batch_size must be at least 1, not {batch_size}")
-        return (analysis for chunk in _chunks(iter(texts), batch_size) for analysis in self._analyze(chunk))
+        chunks = _chunks(_checked(texts), batch_size)
+        return (analysis for chunk in chunks for analysis in self._analyze(chunk))
 
     def classify(
-        self, texts: Sequence[str], opinions: Sequence[Sequence[Opinion]], *, extractor: str
+        self, texts: Iterable[str], opinions: Iterable[Sequence[Opinion]], *, extractor: str
     ) -> list[Analysis]:
         """Analyse posts whose opinions were found elsewhere, by `extractor`."""
+        texts, opinions = list(_checked(texts)), list(opinions)
+        if len(texts) != len(opinions):
+            raise ValueError(f"There are {len(texts)} texts, but {len(opinions)} lists of opinions")
+        for text, of_post in zip(texts, opinions, strict=True):
+            for opinion in of_post:
+                opinion.check(text)
         posts = [self._split(text) for text in texts]
         given = [of_post for post, of_post in zip(posts, opinions, strict=True) for _ in post]
         return [
@@ -67,14 +72,10 @@ class Model:
         ]
 
     def _analyze(self, texts: Sequence[str]) -> list[Analysis]:
-        for text in texts:
-            if not isinstance(text, str):
-                raise TypeError(f"A post must be a str, not {type(text).__name__}: {text!r:.40}")
+        posts = self._read_posts([self._split(text) for text in texts])
         return [
             combine(text, readings, [found for reading in readings for found in reading.opinions], "bundled")
-            for text, readings in zip(
-                texts, self._read_posts([self._split(text) for text in texts]), strict=True
-            )
+            for text, readings in zip(texts, posts, strict=True)
         ]
 
     def _read_posts(
@@ -111,12 +112,26 @@ class Model:
         return read_scores(windows, opinions, logits, self._decoding)
 
 
+def _checked(texts: Iterable[str]) -> Iterator[str]:
+    if isinstance(texts, str):
+        raise TypeError("Give many posts here. For one, call the model: model(text)")
+    if hasattr(texts, "columns"):  # Iterating over a table would give its columns.
+        raise TypeError("Give a table's column of texts, not the whole table")
+
+    def check(index: int, text: object) -> str:
+        if not isinstance(text, str):
+            raise TypeError(f"Post {index} must be a str, not {type(text).__name__}: {text!r:.40}")
+        return text
+
+    return starmap(check, enumerate(texts))
+
+
 def _chunks(texts: Iterator[str], size: int) -> Iterator[list[str]]:
     chunk: list[str] = []
     characters = 0
     for text in texts:
         chunk.append(text)
-        characters += len(text) if isinstance(text, str) else 0
+        characters += len(text)
         if len(chunk) == size or characters > _READ_AHEAD_CHARACTERS:
             yield chunk
             chunk, characters = [], 0

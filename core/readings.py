@@ -8,6 +8,7 @@ import numpy as np
 
 from moodgraph.analysis import Analysis, Opinion, Ticker
 from moodgraph.arrays import Array, OpinionArrays, softmax
+from moodgraph.cashtags import find_symbols
 from moodgraph.decoding import Decoding
 from moodgraph.labels import EMOTION_GROUPS, EMOTIONS, KINDS, STANCES
 from moodgraph.windows import Window
@@ -28,6 +29,7 @@ class Reading(NamedTuple):
     kind: Scores
     stance: Scores
     tickers: dict[str, Scores]
+    borrows_cashtag: bool = False
 
 
 def read_scores(
@@ -40,13 +42,15 @@ def read_scores(
     tickers = [
         dict(zip(window.symbols, islice(of_symbols, len(window.symbols)), strict=True)) for window in windows
     ]
-    return list(map(Reading, opinions.by_window(windows), emotions, kinds, stances, tickers))
+    borrowing = [window.borrows_cashtag for window in windows]
+    return list(map(Reading, opinions.by_window(windows), emotions, kinds, stances, tickers, borrowing))
 
 
 def combine(text: str, readings: Sequence[Reading], opinions: list[Opinion], extractor: str) -> Analysis:
     whole = readings[0] if len(readings) == 1 else _pool(readings)
-    # A post's stance is by definition that on its main ticker, so a lone ticker can't differ from it.
-    tickers = whole.tickers if len(whole.tickers) > 1 else dict.fromkeys(whole.tickers, whole.stance)
+    tickers = whole.tickers
+    if len(readings) == len(tickers) == 1:  # A short post's stance is that on its only ticker.
+        tickers = dict.fromkeys(tickers, whole.stance)
     return Analysis(
         text=text,
         emotion=_likeliest(EMOTIONS, whole.emotion),
@@ -65,13 +69,16 @@ def combine(text: str, readings: Sequence[Reading], opinions: list[Opinion], ext
 
 def _pool(readings: Sequence[Reading]) -> Reading:
     """Windows count by their opinions, so that pages of plain facts don't drown a verdict."""
-    weights = [len(reading.opinions) + 0.1 / len(readings) for reading in readings]
+    least = 0.1 / len(readings)
+    weights = [len(reading.opinions) + least for reading in readings]
     by_symbol: dict[str, tuple[list[Scores], list[float]]] = {}
-    for reading, weight in zip(readings, weights, strict=True):
+    for reading in readings:
+        targets = [opinion.target.text for opinion in reading.opinions if opinion.target]
+        judged = [symbol for target in targets for symbol in find_symbols(target)]
         for symbol, scores in reading.tickers.items():
             its_scores, its_weights = by_symbol.setdefault(symbol, ([], []))
             its_scores.append(scores)
-            its_weights.append(weight)
+            its_weights.append(judged.count(symbol) + (0 if reading.borrows_cashtag else least))
     return Reading(
         opinions=[],
         emotion=_mean([reading.emotion for reading in readings], weights),

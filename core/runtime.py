@@ -15,6 +15,7 @@ from moodgraph.folder import (
     SETTINGS_FILE,
     STAGE_FILES,
     TOKENIZER_FILE,
+    WEIGHTS_FILE,
     ModelPath,
     fingerprint_of,
     locate,
@@ -45,8 +46,10 @@ def load_model(path: ModelPath, engine: Callable[[Path], Engine], threads: int |
 
 class OnnxEngine:
     def __init__(self, folder: Path) -> None:
+        # Left to itself, onnxruntime maps the file, and crashes if that is later written over.
+        weights = (folder / WEIGHTS_FILE).read_bytes()
         self._encoder, self._pointer, self._classifier = (
-            open_session(folder / name) for name in STAGE_FILES.values()
+            open_session((folder / name).read_bytes(), weights) for name in STAGE_FILES.values()
         )
 
     def encode(self, ids: Array, shapes: Array) -> tuple[Any, Array]:
@@ -60,7 +63,7 @@ class OnnxEngine:
         return self._classifier.run(None, {"states": states, **graph._asdict()})
 
 
-def open_session(path: Path) -> Any:
+def open_session(graph: bytes, weights: bytes | None = None) -> Any:
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # It is read on import.
     import onnxruntime
 
@@ -68,8 +71,10 @@ def open_session(path: Path) -> Any:
     # `Model` gives each thread whole batches, which scales better than splitting small matrices.
     options.intra_op_num_threads = 1
     options.enable_mem_pattern = False  # A pattern is kept for every shape, and shapes seldom repeat.
+    if weights:
+        options.add_external_initializers_from_files_in_memory([WEIGHTS_FILE], [weights], [len(weights)])
     return onnxruntime.InferenceSession(
-        path.resolve(),
+        graph,
         options,
         providers=["CPUExecutionProvider"],
         disabled_optimizers=["SkipLayerNormFusion", "BiasGeluFusion"],  # Each is slower than its parts.

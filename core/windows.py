@@ -13,6 +13,7 @@ from moodgraph.analysis import Span
 from moodgraph.masking import TICKER_STAND_INS, Masked, mask
 
 WINDOW_TOKENS = 128  # Nearly every training post is shorter.
+_VERDICT_TOKENS = 10  # A cut this near to a cashtag may part it from what is said of it.
 
 # A token's shape tells an uncased encoder about capitals.
 LOWER, TITLE, UPPER, INSIDE_WORD = SHAPES = range(4)
@@ -60,7 +61,7 @@ class Splitter:
         tokenizer.encode_special_tokens = True  # "[SEP]" in a post is text.
         self.tokenizer = tokenizer
         self._opening, self._closing = tokenizer.encode("").ids
-        self._ticker_ids = [tokenizer.token_to_id(stand_in) for stand_in in TICKER_STAND_INS]
+        self._ticker_ids = tokenizer.encode("".join(TICKER_STAND_INS), add_special_tokens=False).ids
 
     def __call__(self, text: str) -> list[Window]:
         masked = mask(text)
@@ -142,8 +143,10 @@ def _cut(
         gap, previous = text[ends[token - 1] : starts[token]], text[ends[token - 1] - 1]
         return (
             "\n" in gap or (gap != "" and previous in ".!?") or previous in "。！？",
-            starts[token] in masked.symbols and starts[token - 1] not in masked.symbols,
             previous in ",;:",
+            not any(
+                start in masked.symbols for start in starts[token - _VERDICT_TOKENS : token + _VERDICT_TOKENS]
+            ),
             gap != "",
             starts_word[token],
         )

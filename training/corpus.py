@@ -6,10 +6,16 @@ from pathlib import Path
 from typing import Any
 
 from moodgraph.analysis import Opinion, Span
-from moodgraph.arrays import ROLES
 from moodgraph.cashtags import symbol_of
 from moodgraph.errors import MoodgraphError
-from moodgraph.labels import CATEGORIES, EMOTION_GROUPS, EMOTIONS, INTENSITIES, KINDS, POLARITIES, STANCES
+from moodgraph.labels import (
+    EMOTION_GROUPS,
+    EMOTIONS,
+    KINDS,
+    SLOTS,
+    STANCES,
+    one_of,
+)
 
 
 @dataclass(frozen=True)
@@ -52,33 +58,22 @@ def _post(record: dict[str, Any]) -> LabelledPost:
     return LabelledPost(
         text=text,
         opinions=[_opinion(text, opinion) for opinion in record["opinions"]],
-        emotion=_one_of(EMOTIONS, record["emotion"]),
-        stance=_one_of(STANCES, record["stance"]),
-        kind=_one_of(KINDS, record["kind"]),
-        tickers={symbol_of(name): _one_of(STANCES, stance) for name, stance in record["tickers"].items()},
-        source=record["id"].partition("-")[0],
-        emotion7=human.get("emotion7") and _one_of(tuple(EMOTION_GROUPS), human["emotion7"]),
-        tag=human.get("tag") and _one_of(("bullish", "bearish"), human["tag"]),
+        emotion=one_of(EMOTIONS, record["emotion"]),
+        stance=one_of(STANCES, record["stance"]),
+        kind=one_of(KINDS, record["kind"]),
+        tickers={symbol_of(name): one_of(STANCES, stance) for name, stance in record["tickers"].items()},
+        source=str(record["id"]).partition("-")[0],
+        emotion7=human.get("emotion7") and one_of(tuple(EMOTION_GROUPS), human["emotion7"]),
+        tag=human.get("tag") and one_of(("bullish", "bearish"), human["tag"]),
     )
 
 
 def _opinion(text: str, record: dict[str, Any]) -> Opinion:
-    spans: dict[str, Any] = {role: _span(text, *record[role]) for role in ROLES if record.get(role)}
-    return Opinion(
-        **spans,
-        polarity=_one_of(POLARITIES, record["polarity"]),
-        intensity=_one_of(INTENSITIES, record["intensity"]),
-        category=_one_of(CATEGORIES, record["category"]),
-    )
+    def span(start: int, end: int) -> Span:
+        return Span(text[start:end], start, end)
 
-
-def _span(text: str, start: int, end: int) -> Span:
-    if not 0 <= start < end <= len(text):
-        raise ValueError(f"the span [{start}, {end}) is not within the text")
-    return Span(text[start:end], start, end)
-
-
-def _one_of(names: tuple[str, ...], label: str) -> str:
-    if label not in names:
-        raise ValueError(f"{label!r} is not one of {', '.join(names)}")
-    return label
+    fields = {label: record[label] for label in ("polarity", "intensity", "category")}
+    fields |= {slot: span(*record[slot]) for slot in SLOTS if record.get(slot)}
+    opinion = Opinion(expression=span(*record["expression"]), **fields)
+    opinion.check(text)
+    return opinion

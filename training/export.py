@@ -48,7 +48,7 @@ def _quantize(network: Network) -> Network:
         if isinstance(layer, nn.Linear | torch_geometric.nn.Linear):
             network.set_submodule(name, Int8Linear(layer.weight, layer.bias))
     transformer = network.encoder.transformer
-    transformer.set_input_embeddings(Int8Embedding(transformer.get_input_embeddings().weight))
+    transformer.set_input_embeddings(Int8Embedding(network.encoder.word_embeddings))
     AttentionInterface.register("onnxruntime", _fused_attention)
     transformer.set_attn_implementation("onnxruntime")
     return network

@@ -102,7 +102,7 @@ def train_worker(config: dict[str, Any]) -> None:
 
 def _optimizer(network: Network, settings: Settings) -> torch.optim.Optimizer:
     transformer = network.encoder.transformer
-    words = transformer.get_input_embeddings().weight
+    words = network.encoder.word_embeddings
     pretrained = set(transformer.parameters())
     groups: list[dict[str, Any]] = [
         # The added tokens have the most to learn, and the fewest steps to learn it in.

@@ -11,10 +11,13 @@ class Encoder(nn.Module):
     def __init__(self, transformer: PreTrainedModel) -> None:
         super().__init__()
         self.transformer = transformer
-        words = transformer.get_input_embeddings().weight
-        self.shapes = nn.Embedding(len(SHAPES), words.shape[1])
+        self.shapes = nn.Embedding(len(SHAPES), self.word_embeddings.shape[1])
         nn.init.zeros_(self.shapes.weight)
         self.tagger = nn.Linear(transformer.config.hidden_size, len(TAGS))
+
+    @property
+    def word_embeddings(self) -> Tensor:
+        return self.transformer.get_input_embeddings().get_parameter("weight")
 
     def forward(self, ids: Tensor, shapes: Tensor, mask: Tensor | None = None) -> tuple[Tensor, Tensor]:
         embeddings = self.transformer.get_input_embeddings()(ids) + self.shapes(shapes)

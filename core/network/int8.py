@@ -1,13 +1,11 @@
 """Int8 layers, as they are stored and exported, and the way back to a float network."""
 
-from pathlib import Path
-
 import torch
 from safetensors.torch import load_file
 from torch import Tensor, nn
 from transformers import AutoConfig, AutoModel
 
-from moodgraph.folder import WEIGHTS_FILE, read_settings
+from moodgraph.folder import WEIGHTS_FILE, ModelPath, locate, read_settings
 from moodgraph.network import Heads, Network
 
 # Without VNNI, a CPU adds two products of a byte and a weight in 16 bits. Seven-bit weights can't overflow.
@@ -59,8 +57,9 @@ def _quantize_rows(weight: Tensor, largest: int) -> tuple[Tensor, Tensor]:
     return (weight.detach() / scales[:, None]).round().to(torch.int8), scales
 
 
-def load_network(folder: Path) -> Network:
+def load_network(path: ModelPath = None) -> Network:
     """Rebuild the float network from a model folder, for a GPU or for more training."""
+    folder = locate(path)
     settings = read_settings(folder)
     transformer = AutoModel.from_config(
         AutoConfig.for_model(**settings["transformer"]), add_pooling_layer=False

@@ -70,6 +70,19 @@ def test_a_long_post_is_read_to_its_end(model, filler, length):
     assert [(ticker.symbol, ticker.stance) for ticker in analysis.tickers] == [("CAT", "bearish")]
 
 
+def test_a_ticker_takes_no_stance_from_distant_words_about_others(model):
+    plain = "The meeting was on Tuesday. " * 40
+    (ticker,) = model("Apple is wonderful. Apple will soar. " * 8 + plain + "$CAT is a sell").tickers
+    assert ticker.stance == "bearish"
+    tickers = model(f"$CAT $DE report on Tuesday. {plain} Apple is wonderful.").tickers
+    assert [ticker.stance for ticker in tickers] == ["none", "none"]
+
+
+@pytest.mark.parametrize("words", ["𝐢𝐬 𝐚 𝐬𝐞𝐥𝐥", "ｉｓ ａ ｓｅｌｌ", "is a\vsell"])
+def test_styled_letters_read_as_plain_ones(model, words):
+    assert model(f"$ACME {words}").stance_score == model("$ACME is a sell").stance_score
+
+
 @pytest.mark.parametrize("text", ["", " ", "\n\t", "\u200b", "$DYNE"])
 def test_saying_nothing_is_neutral(model, text):
     analysis = model(text)

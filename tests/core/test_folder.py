@@ -24,6 +24,15 @@ def test_a_model_of_format_1_opens_from_anywhere(copy, tiny_model):
     assert model.fingerprint == fingerprint(tiny_model)
 
 
+def test_a_loaded_model_needs_its_files_no_more(copy, tmp_path):
+    blob = (copy / "weights.safetensors").rename(tmp_path / "blob")
+    (copy / "weights.safetensors").symlink_to(blob)  # As model caches keep them.
+    model = moodgraph.load(copy)
+    before = model("$ACME is a strong sell")
+    blob.write_bytes(b"")
+    assert model("$ACME is a strong sell") == before
+
+
 def test_the_fingerprint_covers_decoding(copy, tiny_model):
     change_settings(copy, decoding={"word_threshold": 0.9})
     assert fingerprint(copy) != fingerprint(tiny_model)

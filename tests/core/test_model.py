@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 
 import moodgraph
 from moodgraph import Opinion, Span
-from moodgraph.arrays import ROLES
 from moodgraph.cashtags import find_symbols
+from moodgraph.labels import ROLES
 from moodgraph.schema import ANALYSIS_SCHEMA
 from moodgraph.training.corpus import read_split
 
@@ -68,7 +68,9 @@ def test_pipe_is_lazy_and_in_order(model):
 def test_what_is_not_text_is_refused(model):
     with pytest.raises(TypeError, match="many posts"):
         model.pipe("$ACME is weak")
-    with pytest.raises(TypeError, match="not float: nan"):
+    with pytest.raises(TypeError, match="column of texts"):
+        model.pipe(pa.table({"text": ["hello"]}))
+    with pytest.raises(TypeError, match="Post 1 must be a str, not float: nan"):
         list(model.pipe(["fine", float("nan")]))
 
 
@@ -90,6 +92,19 @@ def test_the_classifier_reads_opinions_from_elsewhere(model):
         return analysis.stance_score
 
     assert given_polarity("positive") > given_polarity("negative")
+
+
+@pytest.mark.parametrize(
+    ("span", "polarity", "cause"),
+    [
+        (Span("weak", 3, 7), "bearish", "'bearish' is not one of positive"),
+        (Span("weak", 2, 6), "negative", "no 'weak' at"),
+        (Span("weak", 30, 34), "negative", "not within the text"),
+    ],
+)
+def test_opinions_that_do_not_fit_their_post_are_refused(model, span, polarity, cause):
+    with pytest.raises(ValueError, match=cause):
+        model.classify(["$F weak"], [[Opinion(expression=span, polarity=polarity)]], extractor="mine")
 
 
 def test_its_own_opinions_give_the_classifier_the_same_result(model):

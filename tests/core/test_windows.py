@@ -66,3 +66,10 @@ def test_long_posts_are_cut_between_sentences_and_keep_their_ticker(split):
     assert later
     assert all(words(window)[:2] == ["$ACME", "The"] for window in later)
     assert words(first)[-1] == "."
+
+
+@pytest.mark.parametrize("joint", [", ", "; ", " ", " 🙂 "])
+@pytest.mark.parametrize("before", range(18, 27))
+def test_no_cut_parts_a_verdict_from_its_cashtag(split, joint, before):
+    clauses = ["the meeting was on Tuesday"] * before + ["dumping all my $CAT"] + ["lunch was at noon"] * 20
+    assert any("dumping all my $CAT" in window.span(1, -2).text for window in split(joint.join(clauses)))

@@ -1,8 +1,8 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from moodgraph.arrays import ROLES
 from moodgraph.cashtags import find_symbols
+from moodgraph.labels import ROLES
 from moodgraph.training.corpus import LabelledPost
 from moodgraph.training.invented import invent_posts
 

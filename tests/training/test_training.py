@@ -7,7 +7,7 @@ import pytest
 from transformers import BertConfig, BertModel, BertTokenizer
 
 import moodgraph
-from moodgraph.arrays import ROLES
+from moodgraph.labels import ROLES
 from moodgraph.model import Model
 from moodgraph.network import Heads
 from moodgraph.network.engine import TorchEngine
