@@ -13,12 +13,11 @@ import csv
 import gzip
 import io
 import multiprocessing
-import random
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
@@ -31,11 +30,12 @@ import click
 import orjson
 import psutil
 import pyarrow.csv
+from measuring import archive_texts, seconds_of
 
 import moodgraph
+from moodgraph.cli.options import model_option
 from moodgraph.pipeline import enrich
 from moodgraph.pipeline.progress import Progress
-from moodgraph.pipeline.readers import ReadOptions, find_inputs, read
 
 Post = tuple[int, datetime, str, str]
 
@@ -73,12 +73,6 @@ def parse_tweets(path: Path) -> None:
     with io.BufferedReader(gzip.open(path)) as file:
         for line in file:
             orjson.loads(line)
-
-
-def seconds_of(work: Callable[[], object]) -> float:
-    started = time.perf_counter()
-    work()
-    return time.perf_counter() - started
 
 
 def model_rate(model: Path | None, texts: list[str]) -> float:
@@ -128,7 +122,7 @@ class Bench:
         tweets = self.folder / "tweets.jsonl.gz"
         write_tweets(tweets, self._posts(self.posts))
         for name, path, parse in (("CSV", self._csv, parse_csv), ("X JSON", tweets, parse_tweets)):
-            bare, seconds = seconds_of(lambda: parse(path)), self._ingest_seconds(path)  # noqa: B023
+            bare, seconds = seconds_of(parse, path), self._ingest_seconds(path)
             print(
                 f"ingest, {name}: {seconds:.1f} s, {seconds / bare:.1f} times a bare parse,",
                 self._share(seconds),
@@ -243,18 +237,15 @@ class Bench:
 @click.argument(
     "measurements", nargs=-1, required=True, type=click.Choice(["ingest", "rate", "growth", "files"])
 )
-@click.option("--model", type=Path, help="A model folder. Default: the bundled model.")
+@model_option
 @click.option("--posts", default=1_000_000, show_default=True)
 @click.option("--small-files", default=4_000, show_default=True)
 @click.option("--workers", default=2, show_default=True)
 def main(
     archive: str, measurements: list[str], model: Path | None, posts: int, small_files: int, workers: int
 ) -> None:
-    batches = (batch for path in find_inputs([archive]) for batch in read(path, ReadOptions()))
-    texts = [text for batch in batches for text in batch.posts["text"].drop_null().to_pylist()]
-    random.Random(0).shuffle(texts)  # So that a tenth of the posts are like the rest.
     with tempfile.TemporaryDirectory() as folder:
-        bench = Bench(texts, Path(folder), model, posts, small_files, workers)
+        bench = Bench(archive_texts(archive), Path(folder), model, posts, small_files, workers)
         for measurement in measurements:
             getattr(bench, measurement)()
 

@@ -1,33 +1,18 @@
 """The whole analysis beside peers that give one label, on one core and the same posts."""
 
 import os
-import random
 import statistics
 import subprocess
 import sys
-import time
 from collections import deque
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import click
+from measuring import archive_texts, seconds_of
 
 import moodgraph
-from moodgraph.pipeline.readers import ReadOptions, find_inputs, read
-
-
-def archive_texts(archive: str) -> list[str]:
-    """Shuffled, so that any slice is like the whole."""
-    batches = (batch for path in find_inputs([archive]) for batch in read(path, ReadOptions()))
-    texts = [text for batch in batches for text in batch.posts["text"].drop_null().to_pylist()]
-    random.Random(0).shuffle(texts)
-    return texts
-
-
-def seconds_of(work: Callable[..., object], *arguments: object) -> float:
-    started = time.perf_counter()
-    work(*arguments)
-    return time.perf_counter() - started
+from moodgraph.cli.options import model_option
 
 
 def analyze_command(model: Path | None) -> None:
@@ -37,7 +22,7 @@ def analyze_command(model: Path | None) -> None:
 
 @click.command(help=__doc__)
 @click.argument("archive")
-@click.option("--model", type=Path, help="A model folder. Default: the bundled model.")
+@model_option
 @click.option("--posts", default=2048, show_default=True, help="In each round.")
 @click.option("--rounds", default=3, show_default=True)
 def main(archive: str, model: Path | None, posts: int, rounds: int) -> None:

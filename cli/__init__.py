@@ -18,7 +18,7 @@ class _Commands(click.Group):
         try:
             return super().invoke(ctx)
         except MoodgraphError as error:
-            raise click.ClickException(printable(str(error))) from error
+            raise click.ClickException(printable(str(error))) from error  # It may quote a file.
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

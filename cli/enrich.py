@@ -8,8 +8,6 @@ from typing import Any
 import click
 
 from moodgraph.cli.options import model_option
-from moodgraph.cli.terminal import printable
-from moodgraph.errors import MoodgraphError
 
 _INTERRUPTED = 128 + signal.SIGINT
 
@@ -74,8 +72,6 @@ def enrich(
             with progress_display() as show:
                 preview = pipeline.preview(inputs, on_progress=show, **job)
             show_preview(preview)
-    except MoodgraphError as error:
-        raise click.ClickException(printable(str(error))) from error  # It may quote a file.
     except KeyboardInterrupt:
         click.echo("Stopped." if dry_run else "Stopped. The same command resumes the run.", err=True)
         sys.exit(_INTERRUPTED)

@@ -8,5 +8,5 @@ model_option = click.option(
     "--model",
     type=click.Path(path_type=Path),
     metavar="DIR",
-    help="A model folder.  [default: the bundled model]",
+    help="A model folder. Default: the bundled model.",
 )

@@ -5,13 +5,22 @@ from pathlib import Path
 
 import torch
 from ray.train import CheckpointConfig, FailureConfig, RunConfig, ScalingConfig
-from ray.train.torch import TorchTrainer
+from ray.train.backend import Backend
+from ray.train.torch import TorchConfig, TorchTrainer
 from tokenizers import Tokenizer
 
 from moodgraph.cluster.local import local_ray
 from moodgraph.network import Network
 from moodgraph.training.corpus import read_split
 from moodgraph.training.loop import STATE_FILE, Settings, new_network, train_worker
+
+
+class _LoneWorker(TorchConfig):
+    """No process group: one worker needs none, and its store would listen on every network interface."""
+
+    @property
+    def backend_cls(self) -> type[Backend]:
+        return Backend
 
 
 def train(corpus: Path, settings: Settings, checkpoints: Path, cpus: int) -> tuple[Network, Tokenizer]:
@@ -26,6 +35,7 @@ def train(corpus: Path, settings: Settings, checkpoints: Path, cpus: int) -> tup
         result = TorchTrainer(
             train_worker,
             train_loop_config={"settings": settings, "corpus": corpus.resolve(), "threads": cpus},
+            torch_config=_LoneWorker(),
             scaling_config=ScalingConfig(num_workers=1, resources_per_worker={"CPU": cpus}),
             run_config=RunConfig(
                 name=identity.hexdigest()[:12],

@@ -1,5 +1,6 @@
 """From records as a file spells them to the one record that ingest takes."""
 
+import re
 from collections.abc import Iterator
 
 import numpy as np
@@ -16,6 +17,7 @@ from moodgraph.pipeline.records import RECORD_SCHEMA, REJECT_SCHEMA, Batch
 
 _DELETED = pa.array(["[deleted]", "[removed]"])
 _BAD_TIMES_TO_REFUSE = 20
+_NAMES_UTC = re.compile(r"(?:UTC|GMT|Utc|(?<![a-z])(?:utc|gmt))[)\]]?$")  # `Date (UTC)`, but not `UTC-5`.
 
 
 def batches(source: Source, options: ReadOptions) -> Iterator[Batch]:
@@ -23,7 +25,8 @@ def batches(source: Source, options: ReadOptions) -> Iterator[Batch]:
         times = (_time_cells(chunk) for chunk in source.chunks() if "time" in chunk.fields)
         return options.date_order or find_date_order(times)
 
-    builder = _Builder(options, TimeParser(options.timezone, date_order))
+    zone = "UTC" if _NAMES_UTC.search(source.layout.columns.get("time", "")) else options.timezone
+    builder = _Builder(options, TimeParser(zone, date_order))
     return map(builder.build, source.chunks())
 
 

@@ -44,7 +44,7 @@ class Times(NamedTuple):
 
 class TimeParser:
     def __init__(self, zone: str | None, date_order: Callable[[], DateOrder]) -> None:
-        self._zone = ZoneInfo(zone) if zone else UTC
+        self._zone = ZoneInfo(zone) if zone and zone != "UTC" else UTC
         self._basis_without_zone = "exact" if zone else "assumed_utc"
         self._date_order = cache(date_order)  # It reads the whole file, so it waits for a date that needs it.
 

@@ -133,3 +133,11 @@ def test_a_short_year_may_be_in_the_last_century(read_content):
         "1999-03-18T00:00:00Z",
         "2000-03-18T00:00:00Z",
     ]
+
+
+@pytest.mark.parametrize(
+    ("header", "hour"), [("Date (UTC)", 16), ("created_utc", 16), ("timeGMT", 16), ("Date (UTC-4)", 20)]
+)
+def test_a_header_that_names_utc_overrules_the_timezone(read_content, header, hour):
+    reading = read_content(f"{header},text\n2024-03-18 16:01:00,a\n", timezone="America/New_York")
+    assert reading.times == [f"2024-03-18T{hour}:01:00Z"]
