@@ -78,7 +78,6 @@ def _find_expressions(batch: Batch, tag_logits: Array, threshold: float) -> tupl
 def _on_word_edges(batch: Batch, rows: Array, pointers: Array) -> tuple[Array, Array]:
     """Each token's probability of being a slot's first, and its last, where no word is cut."""
     allowed = batch.text_tokens()[rows]
-    allowed[:, ABSENT] = True
     starts_word = batch.starts_word[rows]
     edges = np.stack([allowed & starts_word, allowed & np.roll(starts_word, -1, axis=1)], axis=1)
     edges[:, :, ABSENT] = True
@@ -93,9 +92,8 @@ def _best_spans(firsts: Array, lasts: Array) -> tuple[Array, Array]:
     possible[:, ABSENT, 1:] = False
     scores = firsts[..., None] * lasts.take(ends, axis=-1, mode="clip") * possible
     first, extent = np.divmod(scores.reshape(*firsts.shape[:2], -1).argmax(-1), _FITS.shape[1])
-    return np.stack([first, first + extent], axis=-1), np.take_along_axis(firsts, first[..., None], -1)[
-        ..., 0
-    ]
+    probabilities = np.take_along_axis(firsts, first[..., None], -1)[..., 0]
+    return np.stack([first, first + extent], axis=-1), probabilities
 
 
 def _several_targets(firsts: Array, lasts: Array, count: int) -> list[tuple[int, int]]:

@@ -12,9 +12,13 @@ Results = Sequence[tuple[LabelledPost, Analysis]]
 Scores = dict[str, float | None]  # None where no post has the label.
 
 
+def results_of(model: Model, posts: Sequence[LabelledPost]) -> Results:
+    return list(zip(posts, model.pipe(post.text for post in posts), strict=True))
+
+
 def score_model(model: Model, posts: Sequence[LabelledPost]) -> dict[str, Scores]:
     """Each source, then `wild` (all but StockEmotions, which is unlike an archive) and `all`."""
-    results = list(zip(posts, model.pipe(post.text for post in posts), strict=True))
+    results = results_of(model, posts)
     sources = sorted({post.source for post in posts})
     groups = {source: {source} for source in sources}
     groups |= {"wild": set(sources) - {"stockemotions"}, "all": set(sources)}

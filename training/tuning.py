@@ -7,7 +7,7 @@ from math import log
 from moodgraph.decoding import Decoding
 from moodgraph.model import Engine, Model
 from moodgraph.training.corpus import LabelledPost
-from moodgraph.training.scores import Results, score
+from moodgraph.training.scores import Results, results_of, score
 from moodgraph.windows import Splitter
 
 Judge = Callable[[Results], float]
@@ -31,7 +31,7 @@ _SEARCH: dict[str, tuple[tuple[float, ...], Judge]] = {
 
 def choose_decoding(engine: Engine, split: Splitter, posts: Sequence[LabelledPost]) -> Decoding:
     def analyse(decoding: Decoding) -> Results:
-        return list(zip(posts, Model(engine, split, decoding).pipe(post.text for post in posts), strict=True))
+        return results_of(Model(engine, split, decoding), posts)
 
     best = Decoding()
     for setting, (values, judge) in _SEARCH.items():

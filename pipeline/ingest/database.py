@@ -1,6 +1,5 @@
 """The scratch DuckDB in which ingest joins, groups and sorts more records than memory holds."""
 
-import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from glob import escape
@@ -8,6 +7,8 @@ from pathlib import Path
 
 import duckdb
 import pyarrow as pa
+
+from moodgraph.cores import usable_cores
 
 Database = duckdb.DuckDBPyConnection
 
@@ -18,7 +19,7 @@ _RECORDS_PER_THREAD = 4_000_000
 @contextmanager
 def scratch_database(folder: Path, records: int) -> Iterator[Database]:
     """Past its memory limit, DuckDB hashes rows into buckets in `folder`."""
-    threads = min(1 + records // _RECORDS_PER_THREAD, os.cpu_count() or 1)
+    threads = min(1 + records // _RECORDS_PER_THREAD, usable_cores())
     settings: dict[str, str | bool | int | float | list[str]] = {
         "temp_directory": str(folder / "buckets"),
         "threads": threads,

@@ -23,11 +23,6 @@ WORDS = "margins look awful great selling buying soon weak strong 🚀 guidance 
 
 
 @pytest.fixture(scope="session")
-def tiny_model():
-    return MODEL
-
-
-@pytest.fixture(scope="session")
 def enrich():
     return partial(pipeline.enrich, model=MODEL)
 

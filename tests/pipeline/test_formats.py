@@ -79,10 +79,8 @@ def test_rounded_ids_get_one_warning(run_of):
     assert warning.startswith("excel_semicolon.csv: ids such as 1,77999E+18")
 
 
-def test_a_real_archive_adds_up(enrich, read_run, tmp_path):
-    archive = Path(__file__).parents[3] / "shared" / "data" / "archive" / "stocktwits.csv.gz"
-    if not archive.exists():
-        pytest.skip("needs ../shared/data, which isn't part of the repository")
+def test_a_real_archive_adds_up(public_data, enrich, read_run, tmp_path):
+    archive = public_data / "archive" / "stocktwits.csv.gz"
     enrich(archive, tmp_path)
     run = read_run(tmp_path)
     assert run.counts["read"] == 75_776

@@ -95,10 +95,8 @@ def test_describe_names_the_shape_and_columns(formats, file, shape, text):
         ("mixed.parquet", 175_748, 32_488),
     ],
 )
-def test_real_archives_need_no_options(pytestconfig, read_file, file, posts, tagged):
-    path = pytestconfig.rootpath.parent / "shared/data/archive" / file
-    if not path.exists():
-        pytest.skip(f"the real archive {file} is not in ../shared/data")
+def test_real_archives_need_no_options(public_data, read_file, file, posts, tagged):
+    path = public_data / "archive" / file
     reading = read_file(path)
     assert (len(reading.posts), reading.rejects) == (posts, [])
     assert sum(map(bool, reading["tag"])) == tagged
