@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 @click.option(
     "--workers", type=click.IntRange(min=1), default=1, metavar="N", help="DDP workers. Default: 1."
 )
+@click.option("--teacher", metavar="DIR", help="A larger model to learn from, over the --unlabelled posts.")
+@click.option("--unlabelled", multiple=True, metavar="PATH", help="An archive for the teacher. Repeatable.")
 @click.option("--checkpoints", metavar="DIR", help="Where checkpoints wait. Default: beside the result.")
 @click.option(
     "--dates",
@@ -32,23 +34,34 @@ if TYPE_CHECKING:
     metavar="FIRST LAST",
     help="When the posts were written, so that panels can mark those days. A run knows its own.",
 )
-def train(request: Request, output: str, dates: tuple[datetime, datetime] | None, **hardware: Any) -> None:
+def train(
+    request: Request,
+    output: str,
+    dates: tuple[datetime, datetime] | None,
+    unlabelled: tuple[str, ...],
+    **options: Any,
+) -> None:
     """Train a model on labelled posts, distil an LLM's run, or learn your own labels.
 
     The same command finishes an interrupted job.
     """
+    if bool(options["teacher"]) != bool(unlabelled):
+        raise click.UsageError("--teacher and --unlabelled go together.")
     try:
         settings = request.settings
         with needs_extra("train"):
             from moodgraph.storage import Location
             from moodgraph.training import job
+            from moodgraph.training.sources import read_unlabelled
         job.refuse_full_folder(Location.of(output))
         data = request.load_data()
+        if unlabelled:  # More than will be taught, since many are repeats.
+            data = replace(data, unlabelled=read_unlabelled(unlabelled, 2 * settings.taught_posts))
         if dates:
             data = replace(data, dates=(min(dates).date().isoformat(), max(dates).date().isoformat()))
         with _progress_display() as show:
             best = job.train(
-                data, output, settings, base=request.model, llm=request.llm, on_progress=show, **hardware
+                data, output, settings, base=request.model, llm=request.llm, on_progress=show, **options
             )
     except KeyboardInterrupt:
         click.echo("Stopped. The same command resumes from the last checkpoint.", err=True)
@@ -76,7 +89,9 @@ def _progress_display() -> Iterator["OnProgress"]:
         waited: list[bool] = []
 
         def show(progress: "Progress") -> None:
-            bars.update(bar, completed=progress.done, total=progress.total or None)
+            bars.update(
+                bar, description=progress.stage, completed=progress.done, total=progress.total or None
+            )
             if not (progress.total or waited):
                 waited.append(True)
                 console.print("Waiting for the cluster to have room for the workers.")

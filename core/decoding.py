@@ -6,10 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from moodgraph.arrays import ABSENT, EXPRESSION, TARGET, Array, Batch, OpinionArrays, softmax
-from moodgraph.labels import ROLES, SLOTS
+from moodgraph.labels import CATEGORIES, INTENSITIES, POLARITIES, ROLES, SLOTS
 
 OUTSIDE, BEGINS, CONTINUES = TAGS = range(3)
 MOST_TARGETS = 3
+ATTRIBUTE_SIZES = [len(POLARITIES), len(INTENSITIES), len(CATEGORIES), MOST_TARGETS]
 # A tagger that is unsure where one expression begins marks several words, so only a sure mark splits a run.
 _SURELY_BEGINS = 0.9
 _MOST_TOKENS = {"target": 8, "aspect": 8, "holder": 8, "qualifier": 16, "reason": 24}
@@ -26,17 +27,19 @@ class Decoding:
 
     word_threshold: float = 0.2  # A word is in an expression above this probability.
     opinion_threshold: float = 0.4  # An opinion is kept above this confidence.
+    repeat_discount: float = 0.0  # How far an opinion counts against a less sure one that says the same.
     people_weight: float = 1.0  # How far emotions move from the model labels toward people's.
     temperature: float = 1.0  # Softens the classifier, which training leaves too sure of itself.
+    stance_temperature: float | None = None  # If stances need another.
 
 
 def decode_opinions(batch: Batch, tag_logits: Array, point: Pointer, decoding: Decoding) -> OpinionArrays:
-    expressions, peaks = _find_expressions(batch, tag_logits, decoding.word_threshold)
+    expressions, peaks = find_expressions(batch, tag_logits, decoding.word_threshold)
     if not len(expressions):
         return OpinionArrays.of([], [])
     pointers, polarity, intensity, category, target_count = point(expressions)
     rows = expressions[:, 0]
-    firsts, lasts = _on_word_edges(batch, rows, pointers)
+    firsts, lasts = on_word_edges(batch, rows, pointers)
 
     spans = np.empty((len(rows), len(ROLES), 2), np.int64)
     spans[:, EXPRESSION] = expressions[:, 1:]
@@ -46,7 +49,8 @@ def decode_opinions(batch: Batch, tag_logits: Array, point: Pointer, decoding: D
     # Several targets share the pointer's probability.
     counts = np.where(spans[:, TARGET, 0] == ABSENT, 1, target_count.argmax(-1) + 1)
     confidences = peaks * softmax(polarity).max(-1) * np.minimum(slot_scores[:, 0] * counts, 1)
-    kept = np.flatnonzero(confidences > decoding.opinion_threshold)
+    rivals = _surer_repeats(np.column_stack([rows, spans[:, TARGET, 0], labels[:, 0]]), confidences)
+    kept = np.flatnonzero(confidences * (1 - decoding.repeat_discount * rivals) > decoding.opinion_threshold)
 
     targets = [
         _several_targets(firsts[index, 0], lasts[index, 0], count) if count > 1 else [spans[index, TARGET]]
@@ -58,7 +62,7 @@ def decode_opinions(batch: Batch, tag_logits: Array, point: Pointer, decoding: D
     return OpinionArrays(rows[source], spans, labels[source], confidences[source])
 
 
-def _find_expressions(batch: Batch, tag_logits: Array, threshold: float) -> tuple[Array, Array]:
+def find_expressions(batch: Batch, tag_logits: Array, threshold: float) -> tuple[Array, Array]:
     """Runs of whole words that are likely in an expression, and the likeliest word's probability in each."""
     starts_word = batch.starts_word
     word_starts = np.maximum.accumulate(starts_word * np.arange(starts_word.shape[1]), axis=1)
@@ -75,7 +79,7 @@ def _find_expressions(batch: Batch, tag_logits: Array, threshold: float) -> tupl
     return np.stack([rows, firsts, np.nonzero(closes)[1]], axis=1), peaks
 
 
-def _on_word_edges(batch: Batch, rows: Array, pointers: Array) -> tuple[Array, Array]:
+def on_word_edges(batch: Batch, rows: Array, pointers: Array) -> tuple[Array, Array]:
     """Each token's probability of being a slot's first, and its last, where no word is cut."""
     allowed = batch.text_tokens()[rows]
     starts_word = batch.starts_word[rows]
@@ -94,6 +98,14 @@ def _best_spans(firsts: Array, lasts: Array) -> tuple[Array, Array]:
     first, extent = np.divmod(scores.reshape(*firsts.shape[:2], -1).argmax(-1), _FITS.shape[1])
     probabilities = np.take_along_axis(firsts, first[..., None], -1)[..., 0]
     return np.stack([first, first + extent], axis=-1), probabilities
+
+
+def _surer_repeats(verdicts: Array, confidences: Array) -> Array:
+    """For each opinion, the confidence of the surest with its verdict, or 0 if that is itself."""
+    keys = np.ravel_multi_index(verdicts.T, verdicts.max(0) + 1)
+    surest = np.zeros(keys.max() + 1)
+    np.maximum.at(surest, keys, confidences)
+    return np.where(surest[keys] > confidences, surest[keys], 0)
 
 
 def _several_targets(firsts: Array, lasts: Array, count: int) -> list[tuple[int, int]]:

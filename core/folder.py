@@ -13,7 +13,7 @@ from moodgraph.storage import Location, local_copy
 if TYPE_CHECKING:
     from moodgraph.linking import Linker
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 # Raise this with any change to masking, windows or decoding that alters results, so that a run
 # begun before the change is not finished after it.
 TEXT_PROCESSING_VERSION = 1
@@ -46,10 +46,6 @@ class Description(NamedTuple):
 def describe_model(path: ModelPath, symbols: ModelPath = None) -> Description:
     """What `moodgraph.load` would say of itself, without the cost of loading."""
     return Description.of(read_settings(locate(path)), load_linker(symbols))
-
-
-def fingerprint(path: ModelPath) -> str:
-    return describe_model(path).fingerprint
 
 
 def load_linker(symbols: ModelPath) -> "Linker | None":

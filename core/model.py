@@ -57,7 +57,7 @@ class Model:
         for text, of_post in zip(texts, opinions, strict=True):
             for opinion in of_post:
                 opinion.check(text)
-        posts = self._read_posts(texts, opinions)
+        posts = self.readings(texts, opinions)
         return self._labelled(
             [
                 combine(text, readings, list(of_post), extractor)
@@ -69,14 +69,15 @@ class Model:
         return self._labelled(
             [
                 combine(text, readings, [found for each in readings for found in each.opinions], "bundled")
-                for text, readings in zip(texts, self._read_posts(texts), strict=True)
+                for text, readings in zip(texts, self.readings(texts), strict=True)
             ]
         )
 
     def _labelled(self, analyses: list[Analysis]) -> list[Analysis]:
         return self._labeller.label(analyses) if self._labeller else analyses
 
-    def _read_posts(self, texts: Sequence[str], given: Given | None = None) -> list[list[Reading]]:
+    def readings(self, texts: Sequence[str], given: Given | None = None) -> list[list[Reading]]:
+        """What the network made of each window of each post, with every probability."""
         posts = [self._split(text) for text in texts]
         return read_posts(posts, given, self._read, self._engine.batch_tokens, self._threads)
 

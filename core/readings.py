@@ -31,10 +31,16 @@ class Reading(NamedTuple):
     tickers: dict[str, Scores]
 
 
+def softened(logits: Sequence[Array], decoding: Decoding) -> list[Array]:
+    """The classifier's logits for emotion, people's correction, kind and stance, each at its temperature."""
+    temperatures = [decoding.temperature] * 3 + [decoding.stance_temperature or decoding.temperature]
+    return [head / temperature for head, temperature in zip(logits, temperatures, strict=False)]
+
+
 def read_scores(
     windows: Sequence[Window], opinions: OpinionArrays, logits: Sequence[Array], decoding: Decoding
 ) -> list[Reading]:
-    emotion, group, kind, stance = (head / decoding.temperature for head in logits[:4])
+    emotion, group, kind, stance = softened(logits, decoding)
     emotions = softmax(emotion + decoding.people_weight * group[:, GROUP_OF_EMOTION]).tolist()
     kinds, stances = softmax(kind).tolist(), softmax(stance).tolist()
     of_symbols = iter(stances[len(windows) :])
@@ -45,7 +51,7 @@ def read_scores(
 
 
 def combine(text: str, readings: Sequence[Reading], opinions: list[Opinion], extractor: str) -> Analysis:
-    whole = readings[0] if len(readings) == 1 else _pool(readings)
+    whole = pool(readings)
     tickers, found_by = whole.tickers, whole.window.found_by
     if len(readings) == len(tickers) == 1:  # A short post's stance is that on its only ticker.
         tickers = dict.fromkeys(tickers, whole.stance)
@@ -67,8 +73,10 @@ def combine(text: str, readings: Sequence[Reading], opinions: list[Opinion], ext
     )
 
 
-def _pool(readings: Sequence[Reading]) -> Reading:
+def pool(readings: Sequence[Reading]) -> Reading:
     """Windows count by their opinions, so that pages of plain facts don't drown a verdict."""
+    if len(readings) == 1:
+        return readings[0]
     least = 0.1 / len(readings)
     weights = [len(reading.opinions) + least for reading in readings]
     by_symbol: dict[str, tuple[list[Scores], list[float]]] = {}

@@ -10,6 +10,7 @@ import numpy as np
 from moodgraph.training.corpus import LabelledPost
 from moodgraph.training.invented import invent_posts
 from moodgraph.training.settings import Settings
+from moodgraph.training.swapping import bare_symbols, with_symbols_swapped
 from moodgraph.windows import Splitter, Window
 
 EVERY_EPOCH = -1
@@ -34,6 +35,8 @@ class Row(NamedTuple):
 
 def posts_by_epoch(posts: Sequence[LabelledPost], settings: Settings) -> list[tuple[int, LabelledPost]]:
     """The real posts, and those that are made for one epoch, all shuffled."""
+    if settings.swap_symbols:
+        posts = with_symbols_swapped(posts, bare_symbols([post.text for post in posts]), settings.seed)
     dated = [(EVERY_EPOCH, post) for post in posts]
     random = np.random.default_rng(settings.seed)
     for epoch, seed in enumerate(random.integers(2**32, size=settings.epochs).tolist()):

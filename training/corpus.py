@@ -11,6 +11,7 @@ from moodgraph.cashtags import symbol_of
 from moodgraph.errors import MoodgraphError
 from moodgraph.labels import EMOTION_GROUPS, EMOTIONS, KINDS, ROLES, SLOTS, STANCES, one_of
 from moodgraph.storage import Address, Location
+from moodgraph.training.beliefs import Beliefs
 from moodgraph.training.evaluation.roll_ups import EMOTIONS12
 
 SPLITS = ("train", "val", "test")
@@ -38,6 +39,7 @@ class LabelledPost:
     label: str | None = None  # One of the user's own.
     opinions_known: bool = True  # If not, `opinions` is empty because nobody has looked.
     id: str | None = field(default=None, compare=False)
+    beliefs: Beliefs | None = field(default=None, compare=False)  # A teacher's, which stand in for labels.
 
 
 def is_corpus(folder: Location) -> bool:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from random import Random
 
 from moodgraph.errors import MoodgraphError
-from moodgraph.training.corpus import LabelledPost, record_of
+from moodgraph.training.corpus import TAGS, LabelledPost, record_of
 
 MOST_LABELS = 1000
 _MOST_HELD_OUT = 3000
@@ -24,13 +24,15 @@ class TrainingData:
     test: list[LabelledPost] = field(
         default_factory=list
     )  # Training never learns from these, nor chooses by them.
+    unlabelled: list[LabelledPost] = field(default_factory=list)  # For a teacher to read.
     labels: tuple[str, ...] = ()
     dates: tuple[str, str] | None = None  # Of the first and last posts, if they are known.
     notes: list[str] = field(default_factory=list)
 
     def class_counts(self) -> list[int]:
-        counts = Counter(post.label for post in self.train)
-        return [counts[label] for label in self.labels]
+        """Of each label or, for a whole model, of each of the posters' tags."""
+        counts = Counter(post.label if self.labels else post.tag for post in self.train)
+        return [counts[label] for label in self.labels or TAGS]
 
     def describe_labels(self) -> str:
         return f"{len(self.labels):,} labels: {_some(self.labels)}"
@@ -98,6 +100,7 @@ def digest_of(*splits: Sequence[LabelledPost]) -> str:
     for posts in splits:
         for post in posts:
             digest.update(json.dumps(record_of(post)).encode())
+            digest.update(post.beliefs.stances.tobytes() if post.beliefs else b"")
         digest.update(b"\n")
     return digest.hexdigest()
 

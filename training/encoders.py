@@ -17,7 +17,9 @@ from moodgraph.network import Network
 from moodgraph.network.int8 import load_network
 from moodgraph.runtime import read_tokenizer
 from moodgraph.storage import local_copy
+from moodgraph.training.probing import sample_of
 from moodgraph.training.settings import BUNDLED, TINY, Settings
+from moodgraph.training.shrinking import drop_layers, narrow_feed_forward
 from moodgraph.training.vocabulary import extend_vocabulary
 from moodgraph.windows import WINDOW_TOKENS
 
@@ -33,8 +35,12 @@ def new_network(settings: Settings, texts: Sequence[str], labels: Sequence[str])
         _take_what_fits(network, earlier)
     else:
         transformer, tokenizer = _tiny() if settings.encoder == TINY else _pretrained(settings.encoder)
-        extend_vocabulary(tokenizer, transformer, texts)
+        extend_vocabulary(tokenizer, transformer, texts if settings.slang_tokens else ())
         network = Network(transformer, settings.heads, labels)
+    if settings.dropped_layers:
+        drop_layers(network.encoder, settings.dropped_layers)
+    if settings.feed_forward_width:
+        narrow_feed_forward(network.encoder, settings.feed_forward_width, sample_of(texts, tokenizer))
     _set_up_for_training(network, settings)
     return network, tokenizer
 

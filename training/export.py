@@ -1,30 +1,31 @@
 """Saving a trained network: int8 weights, and an ONNX graph for each stage that reads them in place."""
 
-import copy
 import json
 import logging
-import warnings
+from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 import onnx
 import torch
-import torch_geometric
 from safetensors.torch import save_file
 from tokenizers import Tokenizer
 from torch import Tensor, nn
-from transformers import AttentionInterface
 
 from moodgraph.folder import TOKENIZER_FILE, WEIGHTS_FILE, stage_files
+from moodgraph.logs import quietened
 from moodgraph.network import Network
-from moodgraph.network.int8 import Int8Embedding, Int8Linear
+from moodgraph.training.probing import sample_of
+from moodgraph.training.quantizing import quantize
 
 
-def export_network(network: Network, tokenizer: Tokenizer, folder: Path) -> dict[str, Any]:
-    """Write the network's files, and give the settings that describe them."""
+def export_network(
+    network: Network, tokenizer: Tokenizer, texts: Sequence[str], folder: Path
+) -> dict[str, Any]:
+    """Write the network's files, and give the settings that describe them. `texts` set its int8 scales."""
     folder.mkdir(parents=True, exist_ok=True)
-    quantized = _quantize(network)
+    quantized = quantize(network, sample_of(texts, tokenizer))
     save_file(quantized.state_dict(), folder / WEIGHTS_FILE)
     (folder / WEIGHTS_FILE).chmod(0o644)  # safetensors writes it for its owner alone.
     tokenizer.save(str(folder / TOKENIZER_FILE), pretty=False)
@@ -35,32 +36,6 @@ def export_network(network: Network, tokenizer: Tokenizer, folder: Path) -> dict
         _read_weights_in_place(graph, stage, folder / WEIGHTS_FILE)
         (folder / name).write_bytes(graph.SerializeToString())
     return {"heads": asdict(network.heads), "transformer": transformer.to_diff_dict()}
-
-
-def _quantize(network: Network) -> Network:
-    network = copy.deepcopy(network).cpu().eval()
-    for name, layer in list(network.named_modules()):
-        if isinstance(layer, nn.Linear | torch_geometric.nn.Linear):
-            network.set_submodule(name, Int8Linear(layer.weight, layer.bias))
-    transformer = network.encoder.transformer
-    transformer.set_input_embeddings(Int8Embedding(network.encoder.word_embeddings))
-    AttentionInterface.register("onnxruntime", _fused_attention)
-    transformer.set_attn_implementation("onnxruntime")
-    return network
-
-
-def _fused_attention(_layer: nn.Module, *tensors: Tensor, scaling: float, **_: Any) -> tuple[Tensor, None]:
-    """It takes no mask, since the runtime never pads."""
-    query, key, value = (heads.transpose(1, 2).flatten(2) for heads in tensors[:3])
-    attended = torch.onnx.ops.symbolic(
-        "com.microsoft::MultiHeadAttention",
-        [query, key, value],
-        {"num_heads": tensors[0].shape[1], "scale": scaling},
-        dtype=query.dtype,
-        shape=query.shape,
-        version=1,
-    )
-    return attended, None
 
 
 def _sample_inputs(width: int) -> dict[str, dict[str, tuple[Tensor, list[int]]]]:
@@ -85,14 +60,14 @@ def _sample_inputs(width: int) -> dict[str, dict[str, tuple[Tensor, list[int]]]]
 
 
 def _trace(stage: nn.Module, inputs: dict[str, tuple[Tensor, list[int]]]) -> onnx.ModelProto:
-    logging.getLogger("torch.onnx").setLevel(logging.ERROR)  # It misses torchvision, which we don't use.
-    with warnings.catch_warnings(action="ignore", category=FutureWarning):
+    # The exporter misses torchvision, which we don't use.
+    with quietened("torch.onnx", logging.ERROR, category=FutureWarning):
         program = torch.onnx.export(
             stage,
             tuple(sample for sample, _ in inputs.values()),
             input_names=list(inputs),
             dynamic_shapes=[dict.fromkeys(axes, torch.export.Dim.DYNAMIC) for _, axes in inputs.values()],
-            opset_version=20,
+            opset_version=23,
             verbose=False,
         )
     assert program is not None

@@ -1,4 +1,4 @@
-"""Invented posts, for kinds that the corpus has too few of: bare emoji, terse contrasts, long preambles."""
+"""Invented posts, for kinds that the corpus has too few of: bare emoji, options, sarcasm, long preambles."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -19,11 +19,14 @@ def invent_posts(count: int, real_posts: Sequence[LabelledPost], seed: int) -> l
     plain = [post.text for post in real_posts if post.emotion == "neutral" and not post.opinions]
     plain = [text for text in plain if text and not find_symbols(text)] or phrases.PLAIN_SENTENCES
     shares = {
-        _Draft.emoji: 15,
-        _Draft.aspects: 32,
+        _Draft.emoji: 12,
+        _Draft.aspects: 22,
         _Draft.verdicts: 24,
-        _Draft.late_verdict: 22,
-        _Draft.no_opinion: 7,
+        _Draft.options: 12,
+        _Draft.twist: 8,
+        _Draft.late_verdict: 12,
+        _Draft.question: 4,
+        _Draft.no_opinion: 6,
     }
     return [
         write(_Draft(random, plain)) for write in random.choices(list(shares), list(shares.values()), k=count)
@@ -94,6 +97,54 @@ class _Draft:
             self._cashtag("none")
         return self._finish()
 
+    def options(self) -> LabelledPost:
+        """just wrote some $ACME puts"""
+        side, contract = (
+            self._random.choice(list(phrases.OPTION_TRADES)),
+            self._random.choice(["calls", "puts"]),
+        )
+        polarity = "positive" if (side == "buying") == (contract == "calls") else "negative"
+        place = self._random.choice(["before", "within", "after"])
+        target = self._cashtag(_STANCE[polarity]) if place == "before" else None
+        self._perhaps(phrases.OPENINGS)
+        expression = self._write(self._random.choice(phrases.OPTION_TRADES[side]))
+        self._perhaps(phrases.AMOUNTS)
+        target = self._cashtag(_STANCE[polarity]) if place == "within" else target
+        self._perhaps(phrases.STRIKES)
+        end = self._write(contract).end
+        if not target:
+            self._write(self._random.choice(["on", "in"]))
+            target = self._cashtag(_STANCE[polarity])
+        self._perhaps(phrases.CLOSINGS)
+        expression = Span(self._text[expression.start : end], expression.start, end)
+        self._opinions.append(
+            Opinion(target=target, expression=expression, polarity=polarity, category="position")
+        )
+        return self._finish()
+
+    def twist(self) -> LabelledPost:
+        """Glad words of a fall, from a short seller or in sarcasm: $ACME down again, love it"""
+        emotion = self._random.choice(list(phrases.GLAD_WORDS))
+        target, glad = self._cashtag("bearish"), self._random.choice(phrases.GLAD_WORDS[emotion])
+        if glad_first := self._chance(0.5):
+            self._write(glad + self._random.choice(",.!"))
+        expression = self._write(self._random.choice(phrases.FALLS))
+        if not glad_first:
+            self._write(glad, self._random.choice([", ", ". "]))
+        self._opinions.append(
+            Opinion(target=target, expression=expression, polarity="negative", category="price")
+        )
+        return replace(self._finish(), emotion=emotion, emotion7="happy" if emotion == "excitement" else None)
+
+    def question(self) -> LabelledPost:
+        """$ACME when is the report?"""
+        if cashtag_first := self._chance(0.7):
+            self._cashtag("none")
+        self._write(f"{self._random.choice(phrases.ASKING)} {self._random.choice(phrases.EVENTS)}?")
+        if not cashtag_first:
+            self._cashtag("none")
+        return replace(self._finish(), emotion="neutral", stance="none")
+
     def late_verdict(self) -> LabelledPost:
         """A paragraph of nothing much, with a verdict at its end or within it."""
         self._preamble()
@@ -130,6 +181,10 @@ class _Draft:
         while len(self._text) < length:
             self._write(self._random.choice(sentences))
         self._text = self._text[:length].rpartition(" ")[0] + self._random.choice(["", "."])
+
+    def _perhaps(self, choices: Sequence[str]) -> None:
+        if self._chance(0.35):
+            self._write(self._random.choice(choices))
 
     def _decorate(self) -> None:
         while self._chance(0.15):

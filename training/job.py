@@ -20,8 +20,10 @@ from moodgraph.training.progress import OnProgress, ignore
 from moodgraph.training.saving import save_labeller, save_model
 from moodgraph.training.scores import Scores
 from moodgraph.training.settings import Settings
+from moodgraph.training.teaching import with_teaching
 from moodgraph.training.trainer import Hardware, run_name, train_on_ray
 from moodgraph.training.validation import merit
+from moodgraph.windows import Splitter
 
 _CPUS_FOR_A_GPU = 2
 
@@ -33,6 +35,7 @@ def train(
     *,
     base: ModelPath = None,
     llm: LlmOptions | None = None,
+    teacher: ModelPath = None,
     workers: int = 1,
     gpus: bool = False,
     cpus_each: int | None = None,
@@ -42,7 +45,8 @@ def train(
     """Write a model to the new folder `output`, and give the validation scores of the epoch that it keeps.
 
     The same call finishes an interrupted job. A classifier of labels joins a copy of the model `base`,
-    which, unless there is an `llm`, gives a graph to each post that has none.
+    which, unless there is an `llm`, gives a graph to each post that has none. The model `teacher` reads
+    the unlabelled posts, and a whole model learns from its beliefs.
     """
     folder = Location.of(output).resolve()
     refuse_full_folder(folder)
@@ -50,11 +54,16 @@ def train(
     if f"{all_runs}/".startswith(f"{folder}/"):
         raise MoodgraphError(f"The checkpoints need a folder outside {folder}.")
     data.check()
+    if teacher and data.labels:
+        raise MoodgraphError("A teacher teaches a whole model, not a classifier of labels.")
     hardware = choose_hardware(workers, gpus, cpus_each)
+    device = "cuda" if gpus and torch.cuda.is_available() else "cpu"  # A cluster's head may have none.
     network, tokenizer = new_network(settings, [post.text for post in data.train], data.labels)
-    about = {"training": settings.flat(), "training_dates": _dates(data, settings, base)}
+    about = {"training": settings.flat(), "training_dates": _dates(data, settings, base, teacher)}
     graphs = all_runs / f"graphs-{digest_of(data.train, data.val)[:16]}"
     data = with_graphs(data, base, llm, graphs)
+    if teacher:
+        data = with_teaching(data, teacher, Splitter(tokenizer), settings.taught_posts, device, on_progress)
 
     own_run = all_runs / run_name(network, data, settings)
     with ray_session(hardware.workers * hardware.cpus_each, quiet=True):
@@ -64,9 +73,6 @@ def train(
         if data.labels:
             save_labeller(network, tokenizer, data.val, about, draft, base)
         else:
-            device = (
-                "cuda" if gpus and torch.cuda.is_available() else "cpu"
-            )  # A cluster's head may have none.
             save_model(network.to(device), tokenizer, data.val, about, draft)
     own_run.remove()
     graphs.remove()
@@ -107,9 +113,11 @@ def choose_hardware(workers: int, gpus: bool, cpus_each: int | None) -> Hardware
     return Hardware(workers, cpus_each or usual, gpus)
 
 
-def _dates(data: TrainingData, settings: Settings, base: ModelPath) -> tuple[str, str] | None:
+def _dates(
+    data: TrainingData, settings: Settings, base: ModelPath, teacher: ModelPath
+) -> tuple[str, str] | None:
     """Over all the posts that the result and the models in it have seen. None if any are unknown."""
-    earlier = [folder for folder in [model_folder(settings.encoder)] if folder]
+    earlier = [folder for folder in (model_folder(settings.encoder), teacher) if folder]
     spans = [describe_model(model).training_dates for model in ([*earlier, base] if data.labels else earlier)]
     if data.dates or not data.labels:  # A panel holds nothing that a classifier of labels says.
         spans.append(data.dates)

@@ -33,7 +33,7 @@ class Lesson:
     settings: Settings
     split: Splitter
     val: Sequence[LabelledPost]
-    class_counts: Sequence[int]  # For each of the network's labels.
+    class_counts: Sequence[int]
     examples: int  # Over all epochs.
 
 
@@ -52,11 +52,12 @@ class _Record:
 def fit(network: Network, lesson: Lesson, rows: Callable[[], Iterable[Row]], team: Team) -> list[Scores]:
     """Leave the network as it was after its best epoch, and give each epoch's validation scores."""
     settings = lesson.settings
-    objective = team.share(Objective(network, settings, lesson.class_counts))
-    optimizer, dtype = _optimizer(network, settings), precision(network.device, settings)
+    own = Objective(network, settings, lesson.class_counts)
+    objective = team.share(own)
+    optimizer, dtype = _optimizer(own, settings), precision(network.device, settings)
     rates = [group["lr"] for group in optimizer.param_groups]
     scaler = torch.GradScaler(network.device.type, enabled=dtype == torch.float16)
-    parts: dict[str, Any] = {"network": network, "optimizer": optimizer, "scaler": scaler}
+    parts: dict[str, Any] = {"objective": own, "optimizer": optimizer, "scaler": scaler}
 
     record = _Record()
     if state := team.restore():
@@ -81,7 +82,7 @@ def fit(network: Network, lesson: Lesson, rows: Callable[[], Iterable[Row]], tea
         loss = loss * bool(share) * team.size / len(batch)  # DDP takes the mean over workers.
         scaler.scale(loss).backward()
         scaler.unscale_(optimizer)
-        torch.nn.utils.clip_grad_norm_(network.parameters(), 5.0, foreach=True)
+        torch.nn.utils.clip_grad_norm_(own.parameters(), 5.0, foreach=True)
         scaler.step(optimizer)
         scaler.update()
         optimizer.zero_grad()
@@ -114,9 +115,10 @@ def fit(network: Network, lesson: Lesson, rows: Callable[[], Iterable[Row]], tea
     return record.history
 
 
-def _optimizer(network: Network, settings: Settings) -> torch.optim.Optimizer:
-    words, pretrained = network.encoder.word_embeddings, set(network.encoder.transformer.parameters())
-    others = [weights for weights in network.parameters() if weights is not words]
+def _optimizer(objective: Objective, settings: Settings) -> torch.optim.Optimizer:
+    encoder = objective.network.encoder
+    words, pretrained = encoder.word_embeddings, set(encoder.transformer.parameters())
+    others = [weights for weights in objective.parameters() if weights is not words]
     groups: list[dict[str, Any]] = [
         # The added tokens have the most to learn, and the fewest steps to learn it in.
         {"params": [words], "lr": 2 * settings.encoder_rate, "weight_decay": 0.0},

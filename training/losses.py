@@ -7,20 +7,22 @@ from functools import partial
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import cross_entropy
 
-from moodgraph.arrays import ABSENT, EXPRESSION, TARGET, Array, Batch, OpinionArrays
-from moodgraph.decoding import BEGINS, CONTINUES, MOST_TARGETS, OUTSIDE, Decoding, decode_opinions
+from moodgraph.arrays import ABSENT, EXPRESSION, Array, Batch, OpinionArrays
+from moodgraph.decoding import ATTRIBUTE_SIZES, Decoding, decode_opinions
 from moodgraph.graph import build_graph
 from moodgraph.heads import TEXT_ONLY
-from moodgraph.labels import EMOTION_GROUPS, EMOTIONS, KINDS, POLARITIES, STANCES
+from moodgraph.labels import POLARITIES
 from moodgraph.network import Network
 from moodgraph.network.engine import TorchEngine, to_array
 from moodgraph.readings import GROUP_OF_EMOTION
 from moodgraph.training.batches import Example
+from moodgraph.training.corpus import TAGS
 from moodgraph.training.settings import Settings
+from moodgraph.training.targets import Targets, one_hot, targets_of
+from moodgraph.training.teaching import STATE_COMPONENTS
 
-_UNKNOWN = -100  # What `cross_entropy` ignores.
+_ATTRIBUTES = ("polarity", "intensity", "category", "target_count")
 _WEIGHTS = {
     "tags": 2.0,
     "target": 1.0,
@@ -33,9 +35,11 @@ _WEIGHTS = {
     "people": 1.5,
     "kind": 0.4,
     "stance": 1.2,
-    "tickers": 0.5,
+    "tickers": 1.0,
+    "states": 4.0,
     "node_polarity": 0.3,
     "label": 1.0,
+    "posters_tags": 1.0,
 }
 _TYPICAL_TOKENS = 25
 
@@ -46,115 +50,107 @@ class Objective(nn.Module):
     def __init__(self, network: Network, settings: Settings, class_counts: Sequence[int] = ()) -> None:
         super().__init__()
         self.network, self._settings = network, settings
+        # From the network's states to a teacher's. It is of use only in training.
+        self.mimic = nn.Linear(network.encoder.tagger.in_features, STATE_COMPONENTS)
+        nn.init.zeros_(self.mimic.weight)
+        nn.init.zeros_(self.mimic.bias)
         counts = np.array(class_counts, float)
-        weights = counts**-settings.class_balance
+        weights = counts.clip(1) ** -(settings.class_balance if network.labels else 1)
         self._class_weights = weights * counts.sum() / max((weights * counts).sum(), 1e-9)
 
     def forward(self, examples: Sequence[Example], random: np.random.Generator) -> Tensor:
         """The sum over the examples. Long and short posts are batched apart, so a mean would be unfair."""
         windows = [example.window for example in examples]
-        batch = Batch.of(windows)
-        reference = OpinionArrays.of(windows, [example.post.opinions for example in examples])
+        batch, targets = Batch.of(windows), [targets_of(*example) for example in examples]
         mask = np.arange(batch.ids.shape[1]) < batch.lengths[:, None]
         ids = _with_some_words_hidden(batch, self._settings.word_dropout, random)
         states, tags = self.network.encoder(*map(self._tensor, (ids, batch.shapes, mask)))
 
         # In use the classifier reads imperfect graphs, so it learns on them too.
-        opinions, noise = reference, self._settings.graph_noise
         if not self.network.labels and random.random() < 0.5:
             point = partial(TorchEngine(self.network).point, states)
             lenient = Decoding(word_threshold=0.4, opinion_threshold=0.2)
             opinions = decode_opinions(batch, to_array(tags), point, lenient)
-        graph = build_graph(batch, _with_some_wrong_polarities(opinions, noise, random))
+        else:
+            opinions = OpinionArrays.of(windows, [example.post.opinions for example in examples])
+        graph = build_graph(batch, _with_some_wrong_polarities(opinions, self._settings.graph_noise, random))
         logits = list(self.network.classifier(states, *map(self._tensor, graph)))
 
         losses = {}
         if self.network.heads.fusion != TEXT_ONLY:
-            losses["tags"] = self._tag_loss(examples, tags, _tags(batch, reference))
+            weight = self._settings.extraction_weight if self.network.labels else 1.0
+            wanted = np.concatenate([each.tags for each in targets]) * batch.text_tokens()[mask, None]
+            losses["tags"] = self._entropy(tags[self._tensor(mask)], wanted) * weight / _TYPICAL_TOKENS
             if self.network.heads.node_encoder == "composition":
                 expressions = self._tensor(graph.nodes[:, 3] // len(POLARITIES) == EXPRESSION)
-                losses["node_polarity"] = self._sum(logits.pop()[expressions], opinions.labels[:, 0])
+                polarities = np.eye(len(POLARITIES))[opinions.labels[:, 0]]
+                losses["node_polarity"] = self._entropy(logits.pop()[expressions], polarities)
         if self.network.labels:
-            labels = _indices(self.network.labels, [example.post.label for example in examples])
-            losses["label"] = self._sum(logits[0], labels, self._tensor(self._class_weights[labels]).float())
+            labels = np.array([one_hot(self.network.labels, example.post.label) for example in examples])
+            losses["label"] = self._entropy(logits[0], labels * self._class_weights)
         else:
-            losses |= self._pointer_losses(states, mask, reference, random)
-            losses |= self._classifier_losses(examples, logits)
+            losses |= self._pointer_losses(states, mask, targets, random)
+            losses |= self._classifier_losses(targets, logits)
+            if self._settings.tag_weight:
+                # A tag tells bullish from bearish, and says nothing of whether the post takes a side.
+                tagged = np.array([one_hot(TAGS, example.post.tag) for example in examples])
+                lean = self._entropy(logits[3][: len(examples), : len(TAGS)], tagged * self._class_weights)
+                losses["posters_tags"] = lean * self._settings.tag_weight
+            losses |= self._state_loss(states, mask, targets)
         return torch.stack([_WEIGHTS[name] * loss for name, loss in losses.items()]).sum()
 
-    def _tag_loss(self, examples: Sequence[Example], logits: Tensor, tags: Array) -> Tensor:
-        tags[[not example.post.opinions_known for example in examples]] = _UNKNOWN
-        weight = self._settings.extraction_weight if self.network.labels else 1.0
-        return self._sum(logits.flatten(0, 1), tags.ravel(), weight / _TYPICAL_TOKENS)
-
     def _pointer_losses(
-        self, states: Tensor, mask: Array, reference: OpinionArrays, random: np.random.Generator
+        self, states: Tensor, mask: Array, targets: Sequence[Targets], random: np.random.Generator
     ) -> dict[str, Tensor]:
-        if not len(reference.rows):
+        rows = np.repeat(np.arange(len(targets)), [len(each.expressions) for each in targets])
+        if not len(rows):
             return {}
-        # Opinions that share an expression share its outputs, and its weight.
-        expressions, of_opinion, targets = np.unique(
-            np.column_stack([reference.rows, reference.spans[:, EXPRESSION]]),
-            axis=0,
-            return_inverse=True,
-            return_counts=True,
-        )
+        expressions = np.column_stack([rows, np.concatenate([each.expressions for each in targets])])
         moved = _jitter(expressions, mask.sum(1), self._settings.graph_noise, random)
-        outputs = self.network.pointer(states, self._tensor(moved))
-        pointers, polarity, intensity, category, count = (logits[of_opinion].float() for logits in outputs)
-        share = self._tensor(1 / targets[of_opinion]).float()
+        pointers, *attributes = self.network.pointer(states, self._tensor(moved))
+        pointers = pointers.float().masked_fill(~self._tensor(mask[rows])[:, None, None], -1e4)
 
-        pointers = pointers.masked_fill(~self._tensor(mask[reference.rows])[:, None, None], -torch.inf)
-        edges = self._tensor(reference.spans[:, TARGET:])
-        slots = cross_entropy(pointers.permute(0, 3, 1, 2), edges, reduction="none").mean(-1) * share[:, None]
+        edges = np.zeros(pointers.shape, np.float32)
+        for row, each in enumerate(targets):
+            edges[rows == row, ..., : len(each.tags)] = each.pointers / 2  # A slot has two.
+        values = np.concatenate([each.attributes for each in targets])
+        by_attribute = np.split(values, np.cumsum(ATTRIBUTE_SIZES[:-1]), axis=1)
         return {
-            "target": slots[:, 0].sum(),
-            "other_slots": slots[:, 1:].sum(),
-            "polarity": self._sum(polarity, reference.labels[:, 0], share),
-            "intensity": self._sum(intensity, reference.labels[:, 1], share),
-            "category": self._sum(category, reference.labels[:, 2], share),
-            "target_count": self._sum(count, np.minimum(targets[of_opinion], MOST_TARGETS) - 1, share),
+            "target": self._entropy(pointers[:, 0], edges[:, 0]),
+            "other_slots": self._entropy(pointers[:, 1:], edges[:, 1:]),
+            **dict(zip(_ATTRIBUTES, map(self._entropy, attributes, by_attribute), strict=True)),
         }
 
-    def _classifier_losses(self, examples: Sequence[Example], logits: Sequence[Tensor]) -> dict[str, Tensor]:
+    def _classifier_losses(self, targets: Sequence[Targets], logits: Sequence[Tensor]) -> dict[str, Tensor]:
         emotion, group, kind, stance = (head.float() for head in logits)
-        posts = [example.post for example in examples]
         # People label a group of emotions. Their head corrects each group's share, and leaves alone
         # how the model labels divide it.
         corrected = (emotion + group[:, GROUP_OF_EMOTION]).softmax(-1)
         of_groups = torch.zeros_like(group).index_add(1, self._tensor(GROUP_OF_EMOTION), corrected).log()
-        tickers = [
-            (post.tickers.get(symbol), len(window.symbols) ** -0.5 if len(window.symbols) > 1 else 0.3)
-            for window, post in examples
-            for symbol in window.symbols
-        ]
+        tickers = [each.stances[1:] for each in targets]
+        tickers = [each * (len(each) ** -0.5 if len(each) > 1 else 0.3) for each in tickers]
         return {
-            "emotion": self._sum(emotion, _indices(EMOTIONS, [post.emotion for post in posts])),
-            "people": self._sum(
-                of_groups, _indices(tuple(EMOTION_GROUPS), [post.emotion7 for post in posts])
-            ),
-            "kind": self._sum(kind, _indices(KINDS, [post.kind for post in posts])),
-            "stance": self._sum(stance[: len(posts)], _indices(STANCES, [post.stance for post in posts])),
-            "tickers": self._sum(
-                stance[len(posts) :],
-                _indices(STANCES, [label for label, _ in tickers]),
-                stance.new_tensor([weight for _, weight in tickers]),
-            ),
+            "emotion": self._entropy(emotion, [each.emotion for each in targets]),
+            "people": self._entropy(of_groups, [each.group for each in targets]),
+            "kind": self._entropy(kind, [each.kind for each in targets]),
+            "stance": self._entropy(stance[: len(targets)], [each.stances[0] for each in targets]),
+            "tickers": self._entropy(stance[len(targets) :], np.concatenate(tickers)),
         }
 
-    def _sum(self, logits: Tensor, labels: Array, weights: Tensor | float = 1.0) -> Tensor:
-        return (cross_entropy(logits.float(), self._tensor(labels), reduction="none") * weights).sum()
+    def _state_loss(self, states: Tensor, mask: Array, targets: Sequence[Targets]) -> dict[str, Tensor]:
+        """A teacher's states say far more of each token than its labels do."""
+        if not (wanted := [each.states for each in targets if each.states is not None]):
+            return {}
+        taught = mask & np.array([[each.states is not None] for each in targets])
+        errors = self.mimic(states[self._tensor(taught)]).float() - self._tensor(np.concatenate(wanted))
+        return {"states": errors.square().mean(-1).sum() / _TYPICAL_TOKENS}
+
+    def _entropy(self, logits: Tensor, wanted: Array | list[Array]) -> Tensor:
+        """The cross-entropy, summed. A row of zeros adds nothing."""
+        return -(logits.float().log_softmax(-1) * self._tensor(np.asarray(wanted, np.float32))).sum()
 
     def _tensor(self, array: Array) -> Tensor:
         return torch.as_tensor(array, device=self.network.device)
-
-
-def _tags(batch: Batch, opinions: OpinionArrays) -> Array:
-    tags = np.where(batch.text_tokens(), OUTSIDE, _UNKNOWN)
-    for row, (first, last) in zip(opinions.rows, opinions.spans[:, EXPRESSION], strict=True):
-        tags[row, first] = BEGINS
-        tags[row, first + 1 : last + 1] = CONTINUES
-    return tags
 
 
 def _with_some_words_hidden(batch: Batch, share: float, random: np.random.Generator) -> Array:
@@ -184,7 +180,3 @@ def _with_some_wrong_polarities(
     redrawn = random.random(len(labels)) < 0.2 * noise
     labels[redrawn, 0] = random.choice(len(POLARITIES), redrawn.sum(), p=[0.48, 0.48, 0.04])
     return replace(opinions, labels=labels)
-
-
-def _indices(names: Sequence[str], labels: Sequence[str | None]) -> Array:
-    return np.array([names.index(label) if label else _UNKNOWN for label in labels], np.int64)

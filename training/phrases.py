@@ -42,24 +42,55 @@ VERDICTS = {
     "positive": _split(
         "is a buy, is a strong buy, is a screaming buy, is a long, is a steal, is a winner,"
         "is undervalued, is strong, looks good, is going higher, is breaking out, will rally,"
-        "is a bargain, is not a sell"
+        "is a bargain, is not a sell, won't crash, is not going lower, isn't overvalued, is not dead,"
+        "doesn't look bad, will never go bankrupt, is no bubble, can't drop much, is not done running"
     ),
     "negative": _split(
         "is a sell, is a strong sell, is a clear sell, is a short, is a trap, is a loser, is overvalued,"
         "is weak, looks bad, is going lower, is breaking down, will crash, is toast, is not a buy,"
-        "isn't good"
+        "isn't good, won't rally, is not going higher, isn't cheap, doesn't look good, will never recover,"
+        "is no bargain, can't hold its gains, is not worth it, has no future"
     ),
 }
 TRADES = {
     "positive": _split(
         "bought, loaded up on, buying, added more, going long, bought calls on, buying calls on,"
-        "sold puts on, selling puts on, accumulating"
+        "sold puts on, selling puts on, accumulating, not selling, never shorting, wouldn't sell"
     ),
     "negative": _split(
         "dumped, sold all my, shorting, shorted, getting out of, bought puts on, buying puts on,"
-        "loading puts on, bailed on, ditched"
+        "loading puts on, bailed on, ditched, not buying, never touching, wouldn't buy"
     ),
 }
+OPTION_TRADES = {
+    "buying": _split("bought, buying, grabbed, picked up, loading, added, holding, long, got, scooped up"),
+    "selling": _split("sold, selling, wrote, writing, selling naked, sold to open, short"),
+}
+OPENINGS = _split("just, ok, well, finally, today, this morning, yolo")
+AMOUNTS = _split("some, more, a few, 10, a bunch of, weekly, cheap")
+STRIKES = _split("March, 150, $45, Jan 220, OTM, 12/18, June")
+CLOSINGS = _split("today, for Friday, before earnings, at the open, again, for next week, here")
+FALLS = _split(
+    "down again, down 12%, tanking, red all week, another offering, new lows, missed again, more dilution,"
+    "falling apart, dropping like a rock, bleeding, guidance cut, crashing, dumping hard"
+)
+GLAD_WORDS = {
+    "excitement": _split(
+        "my puts are printing, so glad I shorted, great day to be short, my short is paying off,"
+        "love it as a bear, puts up big, thrilled with my puts, best short ever, cashing in on my short"
+    ),
+    "disgust": _split(
+        "oh great, just wonderful, thanks a lot, great job guys, what a fantastic investment, nice work CEO,"
+        "yeah real strong, just what we needed, brilliant as always, so much winning 🙄, bravo management"
+    ),
+}
+ASKING = _split(
+    "when is, what time is, anyone know when is, where can I find, what day is, is there a link to"
+)
+EVENTS = _split(
+    "the call, the earnings call, the report, the meeting, the ex-dividend date, the conference, the vote,"
+    "the presentation, the filing, the next update, the webcast"
+)
 JOINS = [", ", ", ", ", ", " but ", ", but ", ". ", "; ", " and ", " - ", ", though ", " while "]
 PLAIN_SENTENCES = _split(
     "The market opens at half past nine., I read the filing this morning., The call is on Thursday.,"

@@ -11,6 +11,7 @@ class Progress(NamedTuple):
     total: int  # 0 while a cluster has no room for the workers.
     scores: Scores | None = None  # At the end of an epoch.
     resumed: bool = False  # From a checkpoint.
+    stage: str = "training"
 
 
 OnProgress = Callable[[Progress], None]

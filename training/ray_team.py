@@ -24,7 +24,7 @@ from torch import nn
 from moodgraph.training.progress import Progress
 from moodgraph.training.team import Item, Team
 
-CHECKPOINT_VERSION = 1  # Part of a run's name: raise it when the loop or its state changes.
+CHECKPOINT_VERSION = 2  # Part of a run's name: raise it when the loop or its state changes.
 _STATE_FILE = "state.pt"
 _SECONDS_BETWEEN_NEWS = 0.5
 

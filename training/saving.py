@@ -23,9 +23,8 @@ def save_model(
 ) -> None:
     """A whole model, with its decoding chosen on `val`. `about` joins its settings."""
     decoding = choose_decoding(TorchEngine(network.eval()), Splitter(tokenizer), val)
-    write_settings(
-        folder, {"decoding": asdict(decoding), **about, **export_network(network, tokenizer, folder)}
-    )
+    exported = export_network(network, tokenizer, [post.text for post in val], folder)
+    write_settings(folder, {"decoding": asdict(decoding), **about, **exported})
 
 
 def save_labeller(
@@ -42,7 +41,7 @@ def save_labeller(
         "labels": network.labels,
         "temperature": choose_temperature(label_logits(network, Splitter(tokenizer), val), answers),
         "training": about.get("training"),
-        **export_network(network, tokenizer, folder / LABELLER),
+        **export_network(network, tokenizer, [post.text for post in val], folder / LABELLER),
     }
     source = locate(base)
     for name in network_files():

@@ -21,6 +21,9 @@ class Settings:
     batch_size: int = 32  # Over all workers, so their number doesn't change the result.
     encoder_rate: float = 1.5e-4
     head_rate: float = 1e-3
+    dropped_layers: int = 0  # This many of the encoder's highest layers are taken off.
+    feed_forward_width: int = 0  # Each layer is narrowed to this many neurons; 0 leaves it whole.
+    slang_tokens: bool = True  # Common words that a new encoder would split get a token of their own.
     frozen_layers: int = 0  # The embeddings and this many of the lowest layers stay as they are.
     graph_noise: float = 1.0  # Scales the errors that are put into training graphs.
     word_dropout: float = 0.0  # The share of words that are hidden from the encoder.
@@ -28,6 +31,9 @@ class Settings:
     seed: int = 0
     # For a whole model: posts that are made afresh for each epoch.
     invented_posts: int = 0
+    taught_posts: int = 200_000  # The most unlabelled posts that a teacher reads.
+    tag_weight: float = 0.0  # Of posters' own tags, as weak labels for the side that a post leans to.
+    swap_symbols: bool = False  # Bare symbols give way to others, at random.
     # For a classifier of labels.
     class_balance: float = 0.0  # From 0, where every post counts alike, to 1, where every class does.
     extraction_weight: float = 0.0  # Of finding expressions, as a second task.
@@ -66,11 +72,42 @@ class Settings:
         return replace(self, **typed, heads=replace(self.heads, **of_heads))
 
 
-_AT_LEAST_ONE = ("epochs", "batch_size", "pointer_width", "graph_width", "graph_layers", "graph_heads")
+_AT_LEAST_ONE = (
+    "epochs",
+    "batch_size",
+    "taught_posts",
+    "pointer_width",
+    "graph_width",
+    "graph_layers",
+    "graph_heads",
+)
 
 PRESETS = {
     "default": Settings(encoder=BUNDLED, encoder_rate=1e-4),
+    "large": Settings(
+        encoder="FacebookAI/roberta-base",
+        heads=Heads(dropout=0.0, target_attention=True),
+        epochs=2,
+        encoder_rate=8e-5,
+        head_rate=8e-4,
+        dropped_layers=2,
+        frozen_layers=3,
+        slang_tokens=False,
+        invented_posts=400,
+    ),
     "bundled": Settings(epochs=6, invented_posts=1600),
+    "student": Settings(
+        heads=Heads(dropout=0.0, target_attention=True),
+        epochs=2,
+        batch_size=64,
+        encoder_rate=3e-4,
+        head_rate=7e-4,
+        dropped_layers=2,
+        feed_forward_width=768,
+        invented_posts=5000,
+        tag_weight=0.5,
+        swap_symbols=True,
+    ),
     "paper": Settings(
         heads=Heads(fusion="gate", node_encoder="composition", opinion_edges=True),
         epochs=3,

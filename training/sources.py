@@ -1,10 +1,14 @@
 """From what `--data` names to training data."""
 
+import heapq
+from collections.abc import Sequence
 from dataclasses import replace
+from random import Random
 
 from moodgraph.errors import MoodgraphError
+from moodgraph.pipeline.readers import ReadOptions, find_inputs, read
 from moodgraph.storage import Address, Location
-from moodgraph.training.corpus import SPLITS, is_corpus, read_split
+from moodgraph.training.corpus import SPLITS, TAGS, LabelledPost, is_corpus, read_split
 from moodgraph.training.data import TrainingData, hold_out
 from moodgraph.training.invented import invent_posts
 from moodgraph.training.runs import is_run, read_run
@@ -39,6 +43,21 @@ def load_data(
         data = with_labels(data, label_column)
     data.check()
     return replace(data, notes=data.notes + data.overlaps())
+
+
+def read_unlabelled(inputs: Sequence[str], most: int) -> list[LabelledPost]:
+    """Up to `most` posts of any archives, drawn evenly from all, with their posters' tags."""
+    batches = (batch.posts for path in find_inputs(inputs) for batch in read(path, ReadOptions()))
+    posts = (
+        LabelledPost(text, tag=tag if tag in TAGS else None)
+        for batch in batches
+        for text, tag in zip(batch["text"].to_pylist(), batch["tag"].to_pylist(), strict=True)
+        if text
+    )
+    random = Random(0)
+    if not (drawn := heapq.nsmallest(most, posts, key=lambda _: random.random())):
+        raise MoodgraphError(f"There are no posts for the teacher in {', '.join(inputs)}.")
+    return drawn
 
 
 def invented_data() -> TrainingData:

@@ -28,21 +28,37 @@ class Int8Linear(nn.Module):
 
     def forward(self, inputs: Tensor) -> Tensor:
         row_scales = inputs.abs().amax(-1, keepdim=True).clamp(min=1e-6) / 127
-        one, zero_point = torch.tensor(1.0), torch.tensor(128, dtype=torch.uint8)
+        return self._multiply(inputs * (1 / row_scales), 1.0, 128) * row_scales + self.bias
+
+    def _multiply(self, inputs: Tensor, scale: float, zero_point: int, *more: Tensor | None) -> Tensor:
+        step, zero = torch.tensor(scale), torch.tensor(zero_point, dtype=torch.uint8)
         quantized = torch.onnx.ops.symbolic(
-            "QuantizeLinear",
-            [inputs * (1 / row_scales), one, zero_point],
-            dtype=torch.uint8,
-            shape=inputs.shape,
+            "QuantizeLinear", [inputs, step, zero], dtype=torch.uint8, shape=inputs.shape
         )
-        products = torch.onnx.ops.symbolic(
+        return torch.onnx.ops.symbolic(
             "com.microsoft::MatMulIntegerToFloat",
-            [quantized, self.columns, one, self.scales, zero_point],
+            [quantized, self.columns, step, self.scales, zero, *more],
             dtype=torch.float32,
             shape=(*inputs.shape[:-1], len(self.scales)),
             version=1,
         )
-        return products * row_scales + self.bias
+
+
+class StaticInt8Linear(Int8Linear):
+    """All rows share one scale, which is fixed beforehand. That spares five passes over them."""
+
+    gains: Tensor | None
+
+    def __init__(self, weight: Tensor, bias: Tensor, least: float, most: float, gains: Tensor | None) -> None:
+        """`least` and `most` bound the inputs, after each is multiplied by its gain."""
+        super().__init__(weight if gains is None else weight / gains, bias)
+        self.register_buffer("gains", gains)
+        self.step = max(max(most, 0) - min(least, 0), 1e-6) / 255
+        self._zero_point = round(-min(least, 0) / self.step)
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        inputs = inputs if self.gains is None else inputs * self.gains
+        return self._multiply(inputs, self.step, self._zero_point, None, self.bias)
 
 
 class Int8Embedding(nn.Module):
@@ -76,6 +92,8 @@ def rebuild_network(folder: Path, settings: dict[str, Any]) -> Network:
         rows = (
             weights.pop(f"{layer}.rows") if f"{layer}.rows" in weights else weights.pop(f"{layer}.columns").T
         )
-        weights[f"{layer}.weight"] = rows * weights.pop(f"{layer}.scales")[:, None]
+        weights[f"{layer}.weight"] = (
+            rows * weights.pop(f"{layer}.scales")[:, None] * weights.pop(f"{layer}.gains", 1)
+        )
     network.load_state_dict(weights)
     return network.eval()

@@ -3,11 +3,10 @@
 import torch
 from torch import Tensor, nn
 
-from moodgraph.decoding import MOST_TARGETS
-from moodgraph.labels import CATEGORIES, INTENSITIES, POLARITIES, SLOTS
+from moodgraph.decoding import ATTRIBUTE_SIZES
+from moodgraph.labels import SLOTS
 from moodgraph.network.encoder import span_means
 
-_ATTRIBUTE_SIZES = [len(POLARITIES), len(INTENSITIES), len(CATEGORIES), MOST_TARGETS]
 _FARTHEST = 24  # Tokens beyond this distance from the expression are just "far".
 
 
@@ -17,7 +16,7 @@ class Pointer(nn.Module):
         self.expression = nn.Sequential(
             nn.Dropout(dropout), nn.Linear(3 * state_width, state_width), nn.GELU(), nn.Dropout(dropout)
         )
-        self.attributes = nn.Linear(state_width, sum(_ATTRIBUTE_SIZES))
+        self.attributes = nn.Linear(state_width, sum(ATTRIBUTE_SIZES))
         self.query = nn.Linear(state_width, width)
         self.key = nn.Linear(state_width, width)
         self.distance = nn.Embedding(2 * _FARTHEST + 1, width)
@@ -35,4 +34,4 @@ class Pointer(nn.Module):
         )
         pairs = self.key(states)[rows] + self.query(expression)[:, None] + self.distance(distance + _FARTHEST)
         pointers = self.edges(pairs.relu()).transpose(1, 2).unflatten(1, (len(SLOTS), 2))
-        return pointers, *self.attributes(expression).split(_ATTRIBUTE_SIZES, -1)
+        return pointers, *self.attributes(expression).split(ATTRIBUTE_SIZES, -1)

@@ -52,5 +52,6 @@ class TargetAttention(nn.Module):
         within = within & (hops[..., None] <= reach[:, 2])
         # A head with nothing in reach gives zeros.
         weights = torch.where(within, self.scores(seen).float(), -1e4).softmax(1) * within
-        heads = (weights[..., None] * seen.unflatten(-1, (len(_REACH), _HEAD_WIDTH))).sum(1)
-        return self.output(heads.flatten(1))
+        # Each head weighs every head's values and keeps its own, since one product is quicker than eight.
+        own = torch.eye(len(_REACH), device=seen.device).repeat_interleave(_HEAD_WIDTH, 1)
+        return self.output(((weights.transpose(1, 2) @ seen) * own).sum(1))

@@ -4,7 +4,7 @@ import shutil
 import pytest
 
 import moodgraph
-from moodgraph.folder import fingerprint, locate
+from moodgraph.folder import describe_model, locate
 
 
 @pytest.fixture
@@ -21,7 +21,7 @@ def test_a_model_of_format_1_opens_from_anywhere(copy, tiny_model):
     model = moodgraph.load(str(copy))
     (opinion,) = model("$ACME is a strong sell").opinions
     assert (opinion.target.text, opinion.polarity) == ("$ACME", "negative")
-    assert model.fingerprint == fingerprint(tiny_model)
+    assert model.fingerprint == describe_model(tiny_model).fingerprint
 
 
 def test_a_loaded_model_needs_its_files_no_more(copy, tmp_path):
@@ -38,13 +38,13 @@ def test_the_training_dates_are_told_but_change_no_fingerprint(copy, tiny_model)
     model = moodgraph.load(copy)
     assert (model.training_dates, model.fingerprint) == (
         ("2020-01-01", "2020-12-31"),
-        fingerprint(tiny_model),
+        describe_model(tiny_model).fingerprint,
     )
 
 
 def test_the_fingerprint_covers_decoding(copy, tiny_model):
     change_settings(copy, decoding={"word_threshold": 0.9})
-    assert fingerprint(copy) != fingerprint(tiny_model)
+    assert describe_model(copy).fingerprint != describe_model(tiny_model).fingerprint
 
 
 @pytest.mark.parametrize(

@@ -11,6 +11,7 @@ from click.testing import CliRunner
 import moodgraph
 from moodgraph.cli import main
 from moodgraph.cluster.local import local_ray
+from moodgraph.folder import locate
 from moodgraph.network.engine import TorchEngine
 from moodgraph.network.int8 import load_network
 from moodgraph.pipeline import enrich
@@ -91,3 +92,16 @@ def test_a_missing_gpu_is_said_at_once(tmp_path):
     assert "torch sees 0" in run("train", "--preset", "tiny", "--gpus", "-o", tmp_path, succeeds=False)
     with pytest.raises(moodgraph.MoodgraphError, match="no CUDA GPU"):
         moodgraph.load(device="cuda")
+
+
+def test_a_teacher_teaches_what_the_corpus_lacks(tmp_path):
+    val = invent_posts(150, [], seed=1)
+    write_split(tmp_path / "corpus", "train", invent_posts(8, [], seed=0))
+    write_split(tmp_path / "corpus", "val", val)
+    texts = (post.text for post in invent_posts(2000, [], seed=2) if len(post.text) < 70)
+    (archive := tmp_path / "archive.txt").write_text("\n".join(texts), "utf-8")
+    command = ["train", "--data", tmp_path / "corpus", "--preset", "tiny", "--set", "batch_size=16"]
+    command += ["-o", tmp_path / "model", "--teacher", locate(None)]
+    assert "go together" in run(*command, succeeds=False)
+    run(*command, "--unlabelled", archive)
+    assert wild_scores(moodgraph.load(tmp_path / "model"), val)["triplet_f1"] > 0.5
