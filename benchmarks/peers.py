@@ -23,35 +23,34 @@ def stock_bert() -> Labeller:
     return lambda texts: classify(list(texts), truncation=True)
 
 
-def int8_distilbert(cache: Path) -> Labeller:
-    """Quantised by onnxruntime, run with the settings that suit our own model, in sorted batches of 8."""
-    path = cache / "distilbert-int8.onnx"
+def int8_distilbert(path: Path, source: str | Path = DISTILBERT) -> Callable[[Sequence[str]], np.ndarray]:
+    """Its logits. Quantised by onnxruntime, and run with our own settings in sorted batches of 8."""
     if not path.exists():
-        _export_distilbert(path)
+        _export_distilbert(source, path)
     session = open_session(path.read_bytes())
-    tokenizer = AutoTokenizer.from_pretrained(DISTILBERT).backend_tokenizer
+    tokenizer = AutoTokenizer.from_pretrained(source).backend_tokenizer
     tokenizer.no_padding()
     tokenizer.enable_truncation(512)
 
     def label(texts: Sequence[str]) -> np.ndarray:
         tokens = [encoding.ids for encoding in tokenizer.encode_batch_fast(texts)]
         order = np.argsort([len(ids) for ids in tokens])
-        labels = np.empty(len(texts), int)
+        logits = []
         for start in range(0, len(texts), 8):
             batch = order[start : start + 8]
             ids = np.zeros((len(batch), len(tokens[batch[-1]])), np.int64)
             for row, index in enumerate(batch):
                 ids[row, : len(tokens[index])] = tokens[index]
             inputs = {"input_ids": ids, "attention_mask": (ids != 0).astype(np.int64)}
-            labels[batch] = session.run(None, inputs)[0].argmax(-1)
-        return labels
+            logits.append(session.run(None, inputs)[0])
+        return np.concatenate(logits)[np.argsort(order)]
 
     return label
 
 
-def _export_distilbert(path: Path) -> None:
+def _export_distilbert(source: str | Path, path: Path) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    model = AutoModelForSequenceClassification.from_pretrained(DISTILBERT, attn_implementation="eager")
+    model = AutoModelForSequenceClassification.from_pretrained(source, attn_implementation="eager")
     names, floats = ["input_ids", "attention_mask"], path.with_suffix(".float.onnx")
     torch.onnx.export(
         model.eval(),

@@ -35,7 +35,7 @@ def main(archive: str, model: Path | None, posts: int, rounds: int) -> None:
     # With the share of each round's posts that each is given: the slowest would take minutes on all.
     contestants: dict[str, tuple[Callable[[Sequence[str]], object], int]] = {
         "bert-base, transformers pipeline": (stock_bert(), posts // 8),
-        baseline: (int8_distilbert(Path("build/peers")), posts),
+        baseline: (int8_distilbert(Path("build/peers/distilbert-int8.onnx")), posts),
         "moodgraph, model(text)": (lambda sample: deque(map(ours, sample), 0), posts),
         "moodgraph, model.pipe(texts)": (lambda sample: deque(ours.pipe(sample), 0), posts),
     }

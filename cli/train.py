@@ -24,8 +24,8 @@ if TYPE_CHECKING:
 @click.option(
     "--workers", type=click.IntRange(min=1), default=1, metavar="N", help="DDP workers. Default: 1."
 )
-@click.option("--teacher", metavar="DIR", help="A larger model to learn from, over the --unlabelled posts.")
-@click.option("--unlabelled", multiple=True, metavar="PATH", help="An archive for the teacher. Repeatable.")
+@click.option("--teacher", "teachers", multiple=True, metavar="DIR", help="A model to distil. Repeatable.")
+@click.option("--unlabelled", multiple=True, metavar="PATH", help="An archive for the teachers. Repeatable.")
 @click.option("--checkpoints", metavar="DIR", help="Where checkpoints wait. Default: beside the result.")
 @click.option(
     "--dates",
@@ -45,7 +45,7 @@ def train(
 
     The same command finishes an interrupted job.
     """
-    if bool(options["teacher"]) != bool(unlabelled):
+    if bool(options["teachers"]) != bool(unlabelled):
         raise click.UsageError("--teacher and --unlabelled go together.")
     try:
         settings = request.settings

@@ -9,7 +9,7 @@ class Beliefs(NamedTuple):
     """Probabilities, over the teacher's own tokens. Their offsets carry them to any other tokenizer's."""
 
     offsets: Array  # [token, start and end]
-    states: Array  # [token, principal component]
+    states: Array | None  # [token, principal component]. Only the first teacher's are kept.
     tags: Array  # [token, tag]
     expressions: Array  # [expression, start and end], in characters.
     pointers: Array  # [expression, slot, first and last, token], times the expression's own probability.

@@ -39,7 +39,7 @@ class LabelledPost:
     label: str | None = None  # One of the user's own.
     opinions_known: bool = True  # If not, `opinions` is empty because nobody has looked.
     id: str | None = field(default=None, compare=False)
-    beliefs: Beliefs | None = field(default=None, compare=False)  # A teacher's, which stand in for labels.
+    beliefs: tuple[Beliefs, ...] = field(default=(), compare=False)  # Teachers', which stand in for labels.
 
 
 def is_corpus(folder: Location) -> bool:

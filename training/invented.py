@@ -140,7 +140,8 @@ class _Draft:
         """$ACME when is the report?"""
         if cashtag_first := self._chance(0.7):
             self._cashtag("none")
-        self._write(f"{self._random.choice(phrases.ASKING)} {self._random.choice(phrases.EVENTS)}?")
+        timing = f"{self._random.choice(phrases.ASKING)} {self._random.choice(phrases.EVENTS)}"
+        self._write(f"{timing if self._chance(0.6) else self._random.choice(phrases.OPEN_QUESTIONS)}?")
         if not cashtag_first:
             self._cashtag("none")
         return replace(self._finish(), emotion="neutral", stance="none")

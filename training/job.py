@@ -1,7 +1,7 @@
 """The training job: checked data in, a model folder out."""
 
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -20,7 +20,7 @@ from moodgraph.training.progress import OnProgress, ignore
 from moodgraph.training.saving import save_labeller, save_model
 from moodgraph.training.scores import Scores
 from moodgraph.training.settings import Settings
-from moodgraph.training.teaching import with_teaching
+from moodgraph.training.teaching import Teacher, with_teaching
 from moodgraph.training.trainer import Hardware, run_name, train_on_ray
 from moodgraph.training.validation import merit
 from moodgraph.windows import Splitter
@@ -35,7 +35,7 @@ def train(
     *,
     base: ModelPath = None,
     llm: LlmOptions | None = None,
-    teacher: ModelPath = None,
+    teachers: Sequence[ModelPath] = (),
     workers: int = 1,
     gpus: bool = False,
     cpus_each: int | None = None,
@@ -45,8 +45,8 @@ def train(
     """Write a model to the new folder `output`, and give the validation scores of the epoch that it keeps.
 
     The same call finishes an interrupted job. A classifier of labels joins a copy of the model `base`,
-    which, unless there is an `llm`, gives a graph to each post that has none. The model `teacher` reads
-    the unlabelled posts, and a whole model learns from its beliefs.
+    which, unless there is an `llm`, gives a graph to each post that has none. The `teachers` read
+    the unlabelled posts, and a whole model learns from their beliefs.
     """
     folder = Location.of(output).resolve()
     refuse_full_folder(folder)
@@ -54,16 +54,18 @@ def train(
     if f"{all_runs}/".startswith(f"{folder}/"):
         raise MoodgraphError(f"The checkpoints need a folder outside {folder}.")
     data.check()
-    if teacher and data.labels:
+    if teachers and data.labels:
         raise MoodgraphError("A teacher teaches a whole model, not a classifier of labels.")
     hardware = choose_hardware(workers, gpus, cpus_each)
     device = "cuda" if gpus and torch.cuda.is_available() else "cpu"  # A cluster's head may have none.
     network, tokenizer = new_network(settings, [post.text for post in data.train], data.labels)
-    about = {"training": settings.flat(), "training_dates": _dates(data, settings, base, teacher)}
+    about = {"training": settings.flat(), "training_dates": _dates(data, settings, base, teachers)}
     graphs = all_runs / f"graphs-{digest_of(data.train, data.val)[:16]}"
     data = with_graphs(data, base, llm, graphs)
-    if teacher:
-        data = with_teaching(data, teacher, Splitter(tokenizer), settings.taught_posts, device, on_progress)
+    if teachers:
+        loaded = [Teacher.load(teacher, device) for teacher in teachers]
+        data = with_teaching(data, loaded, Splitter(tokenizer), settings.taught_posts, on_progress)
+        del loaded
 
     own_run = all_runs / run_name(network, data, settings)
     with ray_session(hardware.workers * hardware.cpus_each, quiet=True):
@@ -114,10 +116,10 @@ def choose_hardware(workers: int, gpus: bool, cpus_each: int | None) -> Hardware
 
 
 def _dates(
-    data: TrainingData, settings: Settings, base: ModelPath, teacher: ModelPath
+    data: TrainingData, settings: Settings, base: ModelPath, teachers: Sequence[ModelPath]
 ) -> tuple[str, str] | None:
     """Over all the posts that the result and the models in it have seen. None if any are unknown."""
-    earlier = [folder for folder in (model_folder(settings.encoder), teacher) if folder]
+    earlier = [*filter(None, [model_folder(settings.encoder)]), *teachers]
     spans = [describe_model(model).training_dates for model in ([*earlier, base] if data.labels else earlier)]
     if data.dates or not data.labels:  # A panel holds nothing that a classifier of labels says.
         spans.append(data.dates)

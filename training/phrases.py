@@ -67,7 +67,7 @@ OPTION_TRADES = {
     "selling": _split("sold, selling, wrote, writing, selling naked, sold to open, short"),
 }
 OPENINGS = _split("just, ok, well, finally, today, this morning, yolo")
-AMOUNTS = _split("some, more, a few, 10, a bunch of, weekly, cheap")
+AMOUNTS = _split("some, more, a few, 10, a bunch of, weekly, cheap, monthly, cash secured")
 STRIKES = _split("March, 150, $45, Jan 220, OTM, 12/18, June")
 CLOSINGS = _split("today, for Friday, before earnings, at the open, again, for next week, here")
 FALLS = _split(
@@ -90,6 +90,11 @@ ASKING = _split(
 EVENTS = _split(
     "the call, the earnings call, the report, the meeting, the ex-dividend date, the conference, the vote,"
     "the presentation, the filing, the next update, the webcast"
+)
+OPEN_QUESTIONS = _split(
+    "how many shares are there, who runs this company, what does this company make, is there a dividend,"
+    "which exchange is this on, are we open tomorrow, how do I read the filing, what is the float,"
+    "has the date been set, who is speaking today, how long is the lockup, where are they based"
 )
 JOINS = [", ", ", ", ", ", " but ", ", but ", ". ", "; ", " and ", " - ", ", though ", " while "]
 PLAIN_SENTENCES = _split(

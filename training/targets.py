@@ -1,4 +1,4 @@
-"""What the network should say of one window, from labels or from a teacher's beliefs."""
+"""What the network should say of one window, from labels or from teachers' beliefs."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -28,7 +28,19 @@ class Targets(NamedTuple):
 
 
 def targets_of(window: Window, post: LabelledPost) -> Targets:
-    return _taught(window, post.beliefs) if post.beliefs else _labelled(window, post)
+    if not post.beliefs:
+        return _labelled(window, post)
+    taught = [_taught(window, beliefs) for beliefs in post.beliefs]
+    tags, expressions, pointers, attributes, *labels, states = zip(*taught, strict=True)
+    # Teachers differ on where expressions lie, so each brings its own, at a share of the weight.
+    return Targets(
+        sum(tags) / len(taught),
+        np.concatenate(expressions),
+        np.concatenate(pointers) / len(taught),
+        np.concatenate(attributes) / len(taught),
+        *(sum(each) / len(taught) for each in labels),
+        states=states[0],
+    )
 
 
 def _labelled(window: Window, post: LabelledPost) -> Targets:
@@ -75,7 +87,7 @@ def _taught(window: Window, beliefs: Beliefs) -> Targets:
         group=beliefs.group,
         kind=beliefs.kind,
         stances=beliefs.stances,
-        states=beliefs.states[under],
+        states=None if beliefs.states is None else beliefs.states[under],
     )
 
 

@@ -1,8 +1,8 @@
-"""Distillation: a larger model reads unlabelled posts, and its beliefs become their labels."""
+"""Distillation: other models read unlabelled posts, and their beliefs become their labels."""
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import pairwise
 from random import Random
@@ -35,18 +35,17 @@ _WORD_OR_EMOJI = re.compile(r"[^\W\d]+|[^\x00-\x7f\ue000-\ue01f]")
 
 
 def with_teaching(
-    data: TrainingData, folder: ModelPath, student: Splitter, most: int, device: str, on_progress: OnProgress
+    data: TrainingData, teachers: Sequence["Teacher"], student: Splitter, most: int, on_progress: OnProgress
 ) -> TrainingData:
-    """Up to `most` of the unlabelled posts join the training posts, taught by the model in `folder`."""
-    source = locate(folder)
-    settings = read_settings(source)
-    engine, split = engine_for(device)(source, settings), Splitter(read_tokenizer(source))
-    teacher = Teacher(engine, split, Decoding(**settings["decoding"]), usable_cores())
+    """Up to `most` of the unlabelled posts join the training posts, with every teacher's beliefs."""
     chosen = worth_teaching(data.unlabelled, (*data.train, *data.val, *data.test))[:most]
     train = list(data.train)
     for start in range(0, len(chosen), _POSTS_AT_ONCE):
         on_progress(Progress(start, len(chosen), stage="teaching"))
-        train += teacher.teach(chosen[start : start + _POSTS_AT_ONCE], student)
+        posts = [post for post in chosen[start : start + _POSTS_AT_ONCE] if _is_whole(student(post.text))]
+        for teacher in teachers:
+            posts = teacher.teach(posts)
+        train += posts
     return replace(data, train=train, unlabelled=[])
 
 
@@ -73,23 +72,31 @@ class Teacher:
         self._engine, self._split, self._decoding, self._threads = engine, split, decoding, threads
         self._components: tuple[Array, Array] | None = None  # The mean state, and the axes.
 
-    def teach(self, posts: Sequence[LabelledPost], student: Splitter) -> Iterator[LabelledPost]:
-        """The posts with its opinions and beliefs, but for those that either model can't read at once."""
-        whole = [
-            post for post in posts if all(_is_whole(split(post.text)) for split in (self._split, student))
-        ]
-        windows = [self._split(post.text) for post in whole]
-        read = [
-            its for (its,) in read_posts(windows, None, self._read, self._engine.batch_tokens, self._threads)
-        ]
-        for post, (opinions, beliefs) in zip(whole, read, strict=True):
-            if self._components is None:
-                self._components = _principal_components(np.concatenate([its.states for _, its in read]))
-            mean, axes = self._components
-            beliefs = beliefs._replace(states=((beliefs.states - mean) @ axes).astype(np.float16))
-            yield replace(post, opinions=opinions, beliefs=beliefs)
+    @classmethod
+    def load(cls, path: ModelPath, device: str = "cpu") -> "Teacher":
+        folder = locate(path)
+        settings = read_settings(folder)
+        engine, split = engine_for(device)(folder, settings), Splitter(read_tokenizer(folder))
+        return cls(engine, split, Decoding(**settings["decoding"]), usable_cores())
 
-    def _read(self, windows: list[Window], _: None) -> list[tuple[list[Opinion], Beliefs]]:
+    def teach(self, posts: Sequence[LabelledPost]) -> list[LabelledPost]:
+        """Those that fit one window, with its beliefs. The first teacher gives opinions and states too."""
+        whole = [(post, windows) for post in posts if _is_whole(windows := self._split(post.text))]
+        windows_of_posts, size = [windows for _, windows in whole], self._engine.batch_tokens
+        read = [its for (its,) in read_posts(windows_of_posts, None, self._read, size, self._threads)]
+        taught = []
+        for (post, _), (opinions, states, beliefs) in zip(whole, read, strict=True):
+            if post.beliefs:
+                taught.append(replace(post, beliefs=(*post.beliefs, beliefs)))
+                continue
+            if self._components is None:
+                self._components = _principal_components(np.concatenate([its for _, its, _ in read]))
+            mean, axes = self._components
+            beliefs = beliefs._replace(states=((states - mean) @ axes).astype(np.float16))
+            taught.append(replace(post, opinions=opinions, beliefs=(beliefs,)))
+        return taught
+
+    def _read(self, windows: list[Window], _: None) -> list[tuple[list[Opinion], Array, Beliefs]]:
         engine, decoding, batch = self._engine, self._decoding, Batch.of(windows)
         states, tags = engine.encode(batch.ids, batch.shapes)
         expressions, peaks = find_expressions(batch, tags, decoding.word_threshold)
@@ -109,7 +116,7 @@ class Teacher:
             offsets, own = np.column_stack([window.starts, window.ends]).astype(np.int32), rows == row
             beliefs = Beliefs(
                 offsets=offsets,
-                states=states[row],
+                states=None,
                 tags=softmax(tags[row]).astype(np.float16),
                 expressions=offsets[expressions[own, 1:], [0, 1]],
                 pointers=pointers[own].astype(np.float16),
@@ -119,7 +126,7 @@ class Teacher:
                 kind=softmax(kind[row]),
                 stances=softmax(stance[[row, *range(*next(symbols))]]),
             )
-            posts.append((found, beliefs))
+            posts.append((found, states[row], beliefs))
         return posts
 
 

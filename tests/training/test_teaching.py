@@ -12,11 +12,10 @@ from moodgraph import MoodgraphError
 from moodgraph.arrays import Batch
 from moodgraph.cashtags import find_symbols
 from moodgraph.decoding import Decoding
-from moodgraph.folder import locate, read_settings
 from moodgraph.labels import SLOTS
 from moodgraph.model import Model
 from moodgraph.network.engine import TorchEngine
-from moodgraph.runtime import OnnxEngine, read_tokenizer
+from moodgraph.runtime import read_tokenizer
 from moodgraph.training.alone import train_alone
 from moodgraph.training.corpus import LabelledPost
 from moodgraph.training.data import TrainingData
@@ -37,10 +36,9 @@ def by_letters(tiny_model):
 
 
 @pytest.fixture(scope="module")
-def teach(by_letters):
-    folder = locate(None)
-    teacher = Teacher(OnnxEngine(folder, read_settings(folder)), Splitter(read_tokenizer(folder)), Decoding())
-    return lambda *posts: list(teacher.teach(posts, by_letters))
+def teach():
+    teacher = Teacher.load(None)
+    return lambda *posts: teacher.teach(posts)
 
 
 def test_beliefs_fall_on_the_same_words_under_other_tokens(teach, by_letters):
@@ -61,9 +59,20 @@ def test_no_probability_is_lost_between_tokenizers(teach, by_letters, words):
     for post in teach(LabelledPost(" ".join(words))):
         (window,) = by_letters(post.text)
         targets = targets_of(window, post)
-        assert targets.pointers.sum(-1) == pytest.approx(post.beliefs.pointers.sum(-1), abs=0.01)
+        assert targets.pointers.sum(-1) == pytest.approx(post.beliefs[0].pointers.sum(-1), abs=0.01)
         assert targets.tags.sum(-1) == pytest.approx(np.ones(len(window.ids)), abs=0.01)
         assert len(targets.stances) == 1 + len(window.symbols)
+
+
+def test_two_teachers_share_the_weight(teach, tiny_model, by_letters):
+    post, other = LabelledPost("$ACME is a strong sell"), Teacher.load(tiny_model)
+    (window,) = by_letters(post.text)
+    first, second, both = (
+        targets_of(window, each) for (each,) in (teach(post), other.teach([post]), other.teach(teach(post)))
+    )
+    assert both.emotion == pytest.approx((first.emotion + second.emotion) / 2)
+    assert both.pointers.sum() == pytest.approx((first.pointers.sum() + second.pointers.sum()) / 2)
+    assert (both.states == first.states).all()
 
 
 def test_posters_tags_teach_the_lean_but_not_the_stance_however_uneven_they_are():
