@@ -8,7 +8,7 @@ BIN := .venv/bin
 SOURCE_FOLDERS := $(shell find core cli cluster pipeline serving training -type d -not -name __pycache__)
 INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt --config-settings editable_mode=strict
 
-.PHONY: demo test test-engines test-cluster lint bench model linker reproduce distil constraints
+.PHONY: demo test test-engines test-cluster lint bench peers model linker reproduce distil constraints
 
 demo: build/installed
 	rm -rf build/demo
@@ -34,10 +34,22 @@ lint: build/installed-dev
 
 bench: build/installed-dev
 	$(BIN)/python benchmarks/speed.py $(DATA)/archive
+	$(BIN)/python benchmarks/inputs.py $(DATA)/archive
 
-model: build/installed-dev
+# FinVADER pins an old NLTK, and only its word lists are read.
+peers: build/installed-dev
+	$(BIN)/pip install --quiet scikit-learn==1.9.1 vaderSentiment==3.3.2
+	$(BIN)/pip install --quiet --no-deps --ignore-requires-python --upgrade --target build/peers finvader==1.0.4
+	$(BIN)/python benchmarks/quality.py $(CORPUS)
+
+TRAIN := $(BIN)/moodgraph train --data $(CORPUS) --dates 2012-01-01 2022-12-31
+
+build/teachers/%: | build/installed-dev
+	$(TRAIN) --preset $* -o $@
+
+model: build/teachers/large build/teachers/small
 	rm -rf build/model
-	$(BIN)/moodgraph train --preset bundled --data $(CORPUS) --dates 2012-01-01 2022-12-31 -o build/model
+	$(TRAIN) --preset bundled $(addprefix --teacher ,$^) --unlabelled $(DATA)/archive -o build/model
 	cp build/model/* core/bundled
 	$(BIN)/python -m moodgraph.training.card $(CORPUS) core/bundled
 

@@ -149,7 +149,7 @@ def main(corpus: str, model: Path | None, split: str, epochs: int) -> None:
     os.environ |= {"ORT_DISABLE_TELEMETRY": "1", "DISABLE_SAFETENSORS_CONVERSION": "1"}
     posts = read_split(corpus, split)
     header = ["", "Tags", "StockEmotions' tags", "Emotions", "Stance", "Pair F1", "Posts a second", "MB"]
-    contestants = [ours(model), *trained(corpus, epochs), *lexicons(), *from_the_hub()]
+    contestants = [ours(model), *lexicons(), *trained(corpus, epochs), *from_the_hub()]
     click.echo("\n".join(markdown_table([header, *(row_of(each, posts) for each in contestants)])))
 
 

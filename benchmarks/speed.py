@@ -2,8 +2,6 @@
 
 import os
 import statistics
-import subprocess
-import sys
 from collections import deque
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -13,11 +11,6 @@ from measuring import archive_texts, seconds_of
 
 import moodgraph
 from moodgraph.cli.options import model_option
-
-
-def analyze_command(model: Path | None) -> None:
-    command = [Path(sys.executable).with_name("moodgraph"), "analyze", "$ACME margins look awful"]
-    subprocess.run([*command, *(["--model", model] if model else [])], check=True, capture_output=True)
 
 
 @click.command(help=__doc__)
@@ -54,8 +47,6 @@ def main(archive: str, model: Path | None, posts: int, rounds: int) -> None:
         ratios = [rate / peer for rate, peer in zip(own, rates[baseline], strict=True)]
         spread = f"({min(ratios):.2f} to {max(ratios):.2f})"
         print(f"{name:44} {statistics.median(own):7.0f}  {statistics.median(ratios):.2f} {spread}")
-    latency = statistics.median(seconds_of(analyze_command, model) for _ in range(5))
-    print(f"\nmoodgraph analyze, from start to exit: {latency:.2f} s")
 
 
 if __name__ == "__main__":

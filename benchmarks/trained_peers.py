@@ -16,6 +16,7 @@ from moodgraph.labels import EMOTION_GROUPS, EMOTIONS, STANCES
 from moodgraph.readings import GROUP_OF_EMOTION
 from moodgraph.training.batches import EVERY_EPOCH, Row, epoch_batches
 from moodgraph.training.corpus import LabelledPost
+from moodgraph.training.data import digest_of
 from moodgraph.training.precision import autocast
 from moodgraph.training.scores import macro_f1
 from moodgraph.training.settings import Settings
@@ -66,7 +67,7 @@ def tfidf(train: Sequence[LabelledPost], val: Sequence[LabelledPost]) -> tuple[C
 
 def distilbert(train: Sequence[LabelledPost], epochs: int, cache: Path) -> tuple[Classifier, int]:
     """Fine-tuned once and kept in `cache`, then run as int8. And its bytes."""
-    folder = cache / f"distilbert-{epochs}-epochs"
+    folder = cache / f"distilbert-{epochs}-epochs-{digest_of(train)[:8]}"
     if not (folder / "model.safetensors").exists():
         _fine_tune(train, epochs, folder)
     logits = int8_distilbert(folder / "int8.onnx", folder)

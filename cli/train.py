@@ -55,8 +55,12 @@ def train(
             from moodgraph.training.sources import read_unlabelled
         job.refuse_full_folder(Location.of(output))
         data = request.load_data()
-        if unlabelled:  # More than will be taught, since many are repeats.
-            data = replace(data, unlabelled=read_unlabelled(unlabelled, 2 * settings.taught_posts))
+        if unlabelled:
+            job.check_teachers(options["teachers"], data)  # Before a large archive is read.
+            # More than will be taught, since many are repeats. A run's dates don't cover them.
+            data = replace(
+                data, unlabelled=read_unlabelled(unlabelled, 2 * settings.taught_posts), dates=None
+            )
         if dates:
             data = replace(data, dates=(min(dates).date().isoformat(), max(dates).date().isoformat()))
         with _progress_display() as show:

@@ -45,11 +45,18 @@ def posts_by_epoch(posts: Sequence[LabelledPost], settings: Settings) -> list[tu
 
 
 def make_rows(posts: Iterable[tuple[int, LabelledPost]], split: Splitter) -> list[Row]:
+    """Beliefs are of a whole post, so a taught post that needs several windows is left out."""
     return [
         Row(epoch, len(window.ids), pickle.dumps(Example(window, post)))
         for epoch, post in posts
-        for window in split(post.text)
+        if is_whole(windows := split(post.text)) or not post.beliefs
+        for window in windows
     ]
+
+
+def is_whole(windows: Sequence[Window]) -> bool:
+    """Whether a post fills one window, with more than the encoder's own two marks."""
+    return len(windows) == 1 and len(windows[0].ids) > 2
 
 
 def epoch_batches(rows: Iterable[Row], epoch: int, size: int, seed: int) -> Iterator[list[Row]]:

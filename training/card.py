@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 import moodgraph
+from moodgraph.training.calibration import calibration_errors
 from moodgraph.training.corpus import read_split
 from moodgraph.training.scores import score_model, score_table
 
@@ -15,7 +16,11 @@ _SCORES_MARK = "<!-- `make model` writes what follows. -->"
 @click.argument("corpus")
 @click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
 def write_card(corpus: str, folder: Path) -> None:
-    table = "\n".join(score_table(score_model(moodgraph.load(folder), read_split(corpus, "val"))))
+    model, posts = moodgraph.load(folder), read_split(corpus, "val")
+    errors = calibration_errors(model, [post for post in posts if post.source != "stockemotions"])
+    table = "\n".join(score_table(score_model(model, posts)))
+    table += "\n\nExpected calibration error on the wild posts, in ten bins: "
+    table += ", ".join(f"{task} {error:.3f}" for task, error in errors.items()) + "."
     click.echo(table)
     card = folder / "README.md"
     card.write_text(

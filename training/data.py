@@ -100,7 +100,6 @@ def digest_of(*splits: Sequence[LabelledPost]) -> str:
     for posts in splits:
         for post in posts:
             digest.update(json.dumps(record_of(post)).encode())
-            digest.update(b"".join(each.stances.tobytes() for each in post.beliefs))
         digest.update(b"\n")
     return digest.hexdigest()
 

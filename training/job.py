@@ -10,7 +10,7 @@ import torch
 from moodgraph.cluster.session import on_cluster, ray_session
 from moodgraph.cores import usable_cores
 from moodgraph.errors import MoodgraphError
-from moodgraph.folder import ModelPath, describe_model
+from moodgraph.folder import ModelPath, describe_model, locate
 from moodgraph.pipeline.llm import LlmOptions
 from moodgraph.storage import Address, Location, upload
 from moodgraph.training.data import TrainingData, digest_of
@@ -20,10 +20,9 @@ from moodgraph.training.progress import OnProgress, ignore
 from moodgraph.training.saving import save_labeller, save_model
 from moodgraph.training.scores import Scores
 from moodgraph.training.settings import Settings
-from moodgraph.training.teaching import Teacher, with_teaching
+from moodgraph.training.teaching import with_teaching
 from moodgraph.training.trainer import Hardware, run_name, train_on_ray
 from moodgraph.training.validation import merit
-from moodgraph.windows import Splitter
 
 _CPUS_FOR_A_GPU = 2
 
@@ -54,20 +53,20 @@ def train(
     if f"{all_runs}/".startswith(f"{folder}/"):
         raise MoodgraphError(f"The checkpoints need a folder outside {folder}.")
     data.check()
-    if teachers and data.labels:
-        raise MoodgraphError("A teacher teaches a whole model, not a classifier of labels.")
+    check_teachers(teachers, data)
     hardware = choose_hardware(workers, gpus, cpus_each)
     device = "cuda" if gpus and torch.cuda.is_available() else "cpu"  # A cluster's head may have none.
     network, tokenizer = new_network(settings, [post.text for post in data.train], data.labels)
     about = {"training": settings.flat(), "training_dates": _dates(data, settings, base, teachers)}
     graphs = all_runs / f"graphs-{digest_of(data.train, data.val)[:16]}"
     data = with_graphs(data, base, llm, graphs)
+    # Named before teaching, whose last digits may differ from one try to the next.
+    own_run = all_runs / run_name(
+        network, data, settings, [describe_model(each).fingerprint for each in teachers]
+    )
     if teachers:
-        loaded = [Teacher.load(teacher, device) for teacher in teachers]
-        data = with_teaching(data, loaded, Splitter(tokenizer), settings.taught_posts, on_progress)
-        del loaded
+        data = with_teaching(data, teachers, settings.taught_posts, device, on_progress)
 
-    own_run = all_runs / run_name(network, data, settings)
     with ray_session(hardware.workers * hardware.cpus_each, quiet=True):
         history = train_on_ray(network, tokenizer, data, settings, hardware, own_run, on_progress)
 
@@ -96,6 +95,13 @@ def _whole_folder(folder: Location) -> Iterator[Path]:
             draft.replace(folder.path)
         else:
             upload(draft, folder)
+
+
+def check_teachers(teachers: Sequence[ModelPath], data: TrainingData) -> None:
+    for teacher in teachers:
+        if data.labels:
+            raise MoodgraphError("A teacher teaches a whole model, not a classifier of labels.")
+        locate(teacher)
 
 
 def refuse_full_folder(folder: Location) -> None:

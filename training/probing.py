@@ -11,11 +11,13 @@ from moodgraph.network.encoder import Encoder
 from moodgraph.windows import Splitter, Window
 
 _POSTS = 500
+_MOST_TOKENS = 10_000  # For a large encoder, each takes a quarter of a megabyte.
 
 
 def sample_of(texts: Sequence[str], tokenizer: Tokenizer) -> list[Window]:
     split = Splitter(tokenizer)
-    return [split(text)[0] for text in texts[:: -(-len(texts) // _POSTS)]]
+    windows = [split(text)[0] for text in texts[:: -(-len(texts) // _POSTS)]]
+    return windows[:: -(-sum(len(window.ids) for window in windows) // _MOST_TOKENS)]
 
 
 @torch.no_grad()

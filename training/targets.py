@@ -31,15 +31,17 @@ def targets_of(window: Window, post: LabelledPost) -> Targets:
     if not post.beliefs:
         return _labelled(window, post)
     taught = [_taught(window, beliefs) for beliefs in post.beliefs]
-    tags, expressions, pointers, attributes, *labels, states = zip(*taught, strict=True)
     # Teachers differ on where expressions lie, so each brings its own, at a share of the weight.
     return Targets(
-        sum(tags) / len(taught),
-        np.concatenate(expressions),
-        np.concatenate(pointers) / len(taught),
-        np.concatenate(attributes) / len(taught),
-        *(sum(each) / len(taught) for each in labels),
-        states=states[0],
+        tags=np.mean([each.tags for each in taught], 0),
+        expressions=np.concatenate([each.expressions for each in taught]),
+        pointers=np.concatenate([each.pointers for each in taught]) / len(taught),
+        attributes=np.concatenate([each.attributes for each in taught]) / len(taught),
+        emotion=np.mean([each.emotion for each in taught], 0),
+        group=np.mean([each.group for each in taught], 0),
+        kind=np.mean([each.kind for each in taught], 0),
+        stances=np.mean([each.stances for each in taught], 0),
+        states=taught[0].states,
     )
 
 

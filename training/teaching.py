@@ -15,12 +15,14 @@ from moodgraph.arrays import Array, Batch, softmax
 from moodgraph.batching import Engine, read_posts
 from moodgraph.cores import usable_cores
 from moodgraph.decoding import Decoding, decode_opinions, find_expressions, on_word_edges
+from moodgraph.errors import MoodgraphError
 from moodgraph.folder import ModelPath, locate, read_settings
 from moodgraph.graph import build_graph
 from moodgraph.masking import mask
 from moodgraph.network.engine import to_array
 from moodgraph.readings import GROUP_OF_EMOTION, softened
 from moodgraph.runtime import engine_for, read_tokenizer
+from moodgraph.training.batches import is_whole
 from moodgraph.training.beliefs import Beliefs
 from moodgraph.training.corpus import LabelledPost
 from moodgraph.training.data import TrainingData
@@ -35,17 +37,19 @@ _WORD_OR_EMOJI = re.compile(r"[^\W\d]+|[^\x00-\x7f\ue000-\ue01f]")
 
 
 def with_teaching(
-    data: TrainingData, teachers: Sequence["Teacher"], student: Splitter, most: int, on_progress: OnProgress
+    data: TrainingData, folders: Sequence[ModelPath], most: int, device: str, on_progress: OnProgress
 ) -> TrainingData:
     """Up to `most` of the unlabelled posts join the training posts, with every teacher's beliefs."""
     chosen = worth_teaching(data.unlabelled, (*data.train, *data.val, *data.test))[:most]
-    train = list(data.train)
+    train, teachers = list(data.train), [Teacher.load(folder, device) for folder in folders]
     for start in range(0, len(chosen), _POSTS_AT_ONCE):
         on_progress(Progress(start, len(chosen), stage="teaching"))
-        posts = [post for post in chosen[start : start + _POSTS_AT_ONCE] if _is_whole(student(post.text))]
+        posts = chosen[start : start + _POSTS_AT_ONCE]
         for teacher in teachers:
             posts = teacher.teach(posts)
         train += posts
+    if len(train) == len(data.train):
+        raise MoodgraphError("No unlabelled post can be taught: each is too long, or is among the labelled.")
     return replace(data, train=train, unlabelled=[])
 
 
@@ -81,7 +85,7 @@ class Teacher:
 
     def teach(self, posts: Sequence[LabelledPost]) -> list[LabelledPost]:
         """Those that fit one window, with its beliefs. The first teacher gives opinions and states too."""
-        whole = [(post, windows) for post in posts if _is_whole(windows := self._split(post.text))]
+        whole = [(post, windows) for post in posts if is_whole(windows := self._split(post.text))]
         windows_of_posts, size = [windows for _, windows in whole], self._engine.batch_tokens
         read = [its for (its,) in read_posts(windows_of_posts, None, self._read, size, self._threads)]
         taught = []
@@ -128,10 +132,6 @@ class Teacher:
             )
             posts.append((found, states[row], beliefs))
         return posts
-
-
-def _is_whole(windows: Sequence[Window]) -> bool:
-    return len(windows) == 1 and len(windows[0].ids) > 2
 
 
 def _principal_components(states: Array) -> tuple[Array, Array]:

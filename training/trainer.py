@@ -5,7 +5,7 @@ import logging
 import pickle
 import tempfile
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any
@@ -49,10 +49,11 @@ class Hardware:
     gpus: bool = False
 
 
-def run_name(network: Network, data: TrainingData, settings: Settings) -> str:
-    """Ray resumes by name, so other data, settings or starting weights must give another."""
+def run_name(network: Network, data: TrainingData, settings: Settings, teachers: Sequence[str] = ()) -> str:
+    """Ray resumes by name, so other data, settings, teachers or starting weights must give another."""
     weights = {name: tensor.contiguous() for name, tensor in network.state_dict().items()}
-    described = repr((CHECKPOINT_VERSION, settings, data.labels, digest_of(data.train, data.val)))
+    posts = digest_of(data.train, data.val, data.unlabelled)
+    described = repr((CHECKPOINT_VERSION, settings, data.labels, posts, list(teachers)))
     return hashlib.sha256(described.encode() + safetensors.torch.save(weights)).hexdigest()[:16]
 
 
@@ -132,6 +133,7 @@ def _tokenised(data: TrainingData, settings: Settings, tokenizer: Tokenizer) -> 
         return [row._asdict() for row in make_rows(pickle.loads(block["posts"]), split)]
 
     dataset = ray.data.from_items(blocks, override_num_blocks=len(blocks))
+    del blocks  # Ray has its own copy, and taught posts are large.
     dataset.context.enable_progress_bars = False
     dataset.context.execution_options.preserve_order = True
     rows = dataset.flat_map(tokenise).materialize()

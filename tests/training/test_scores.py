@@ -1,8 +1,10 @@
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from moodgraph import Opinion, Span
+from moodgraph.training.calibration import calibration_error, calibration_errors
 from moodgraph.training.corpus import LabelledPost, read_split
 from moodgraph.training.scores import macro_f1, opinion_f1, same_pair, same_triplet, score, wild_scores
 
@@ -44,6 +46,16 @@ def test_the_bundled_model_keeps_its_scores(model, public_data):
     scores = wild_scores(model, read_split(public_data / "corpus", "val"))
     floors = {"pair_f1": 0.56, "triplet_f1": 0.50, "stance_f1": 0.73, "emotion7_f1": 0.44}
     assert {name: scores[name] for name, floor in floors.items() if scores[name] < floor} == {}
+
+
+def test_calibration_error_is_the_gap_between_sureness_and_being_right():
+    sure, references = np.array([[0.75, 0.25]] * 4 + [[0.05, 0.95]] * 4), np.eye(2)[[0, 0, 0, 1, 1, 1, 1, 0]]
+    assert calibration_error(sure, references) == pytest.approx((0 + 0.2) / 2)
+
+
+def test_the_bundled_model_is_calibrated(model, public_data):
+    errors = calibration_errors(model, read_split(public_data / "corpus", "val"))
+    assert max(errors["stance"], errors["emotion"]) < 0.05
 
 
 def test_tickers_are_scored_in_posts_with_several_and_again_where_they_differ(model):

@@ -17,6 +17,7 @@ from moodgraph.model import Model
 from moodgraph.network.engine import TorchEngine
 from moodgraph.runtime import read_tokenizer
 from moodgraph.training.alone import train_alone
+from moodgraph.training.batches import make_rows
 from moodgraph.training.corpus import LabelledPost
 from moodgraph.training.data import TrainingData
 from moodgraph.training.encoders import new_network
@@ -87,6 +88,12 @@ def test_posters_tags_teach_the_lean_but_not_the_stance_however_uneven_they_are(
 
 def test_posts_that_need_windows_are_not_taught(teach):
     assert teach(LabelledPost(""), LabelledPost("word " * 200)) == []
+
+
+def test_a_taught_post_that_the_student_would_cut_is_left_out(teach, by_letters):
+    (taught,) = teach(LabelledPost("$A is wonderful " * 20))
+    assert make_rows([(0, taught)], by_letters) == []
+    assert len(make_rows([(0, replace(taught, beliefs=()))], by_letters)) > 1
 
 
 def test_repeats_and_known_posts_are_not_taught():
