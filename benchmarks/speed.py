@@ -16,9 +16,10 @@ from moodgraph.cli.options import model_option
 @click.command(help=__doc__)
 @click.argument("archive")
 @model_option
+@click.option("--also", multiple=True, metavar="DIR", help="Another model to time. Repeatable.")
 @click.option("--posts", default=2048, show_default=True, help="In each round.")
 @click.option("--rounds", default=3, show_default=True)
-def main(archive: str, model: Path | None, posts: int, rounds: int) -> None:
+def main(archive: str, model: Path | None, also: list[str], posts: int, rounds: int) -> None:
     os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})  # Before any library starts its threads.
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     from peers import int8_distilbert, stock_bert
@@ -27,11 +28,14 @@ def main(archive: str, model: Path | None, posts: int, rounds: int) -> None:
     baseline = "DistilBERT, int8 ONNX, sorted batches of 8"
     # With the share of each round's posts that each is given: the slowest would take minutes on all.
     contestants: dict[str, tuple[Callable[[Sequence[str]], object], int]] = {
-        "bert-base, transformers pipeline": (stock_bert(), posts // 8),
+        "bert-base, transformers pipeline": (stock_bert(), posts // 32),
         baseline: (int8_distilbert(Path("build/peers/distilbert-int8.onnx")), posts),
         "moodgraph, model(text)": (lambda sample: deque(map(ours, sample), 0), posts),
         "moodgraph, model.pipe(texts)": (lambda sample: deque(ours.pipe(sample), 0), posts),
     }
+    for folder in also:
+        other = moodgraph.load(folder)
+        contestants[folder] = (lambda sample, other=other: deque(other.pipe(sample), 0), posts)
     for run, _ in contestants.values():
         run(texts[-32:])
 

@@ -20,8 +20,9 @@ def invent_posts(count: int, real_posts: Sequence[LabelledPost], seed: int) -> l
     plain = [text for text in plain if text and not find_symbols(text)] or phrases.PLAIN_SENTENCES
     shares = {
         _Draft.emoji: 12,
-        _Draft.aspects: 22,
-        _Draft.verdicts: 24,
+        _Draft.aspects: 18,
+        _Draft.verdicts: 20,
+        _Draft.signals: 8,
         _Draft.options: 12,
         _Draft.twist: 8,
         _Draft.late_verdict: 12,
@@ -96,6 +97,19 @@ class _Draft:
         if self._chance(0.2):
             self._cashtag("none")
         return self._finish()
+
+    def signals(self) -> LabelledPost:
+        """$ACME -7.2% $BOLT golden cross"""
+        are_moves = self._chance(0.5)
+        for _ in range(self._random.choice([1, 1, 2, 3])):
+            polarity = self._polarity()
+            target = self._cashtag(_STANCE[polarity], self._random.choice([" ", ", "]))
+            move = f"{'+' if polarity == 'positive' else '-'}{self._random.uniform(3, 30):.1f}%"
+            expression = self._write(move if are_moves else self._random.choice(phrases.PATTERNS[polarity]))
+            self._opinions.append(
+                Opinion(target=target, expression=expression, polarity=polarity, category="price")
+            )
+        return replace(self._finish(), kind=None)
 
     def options(self) -> LabelledPost:
         """just wrote some $ACME puts"""

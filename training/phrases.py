@@ -62,6 +62,16 @@ TRADES = {
         "loading puts on, bailed on, ditched, not buying, never touching, wouldn't buy"
     ),
 }
+PATTERNS = {
+    "positive": _split(
+        "double bottom, golden cross, cup and handle, bull flag, inverse head and shoulders, falling wedge,"
+        "ascending triangle, higher lows, under valued, oversold"
+    ),
+    "negative": _split(
+        "double top, death cross, head and shoulders, bear flag, rising wedge, descending triangle,"
+        "lower highs, dead cat bounce, over valued, overbought"
+    ),
+}
 OPTION_TRADES = {
     "buying": _split("bought, buying, grabbed, picked up, loading, added, holding, long, got, scooped up"),
     "selling": _split("sold, selling, wrote, writing, selling naked, sold to open, short"),
@@ -77,11 +87,14 @@ FALLS = _split(
 GLAD_WORDS = {
     "excitement": _split(
         "my puts are printing, so glad I shorted, great day to be short, my short is paying off,"
-        "love it as a bear, puts up big, thrilled with my puts, best short ever, cashing in on my short"
+        "love it as a bear, puts up big, thrilled with my puts, best short ever, cashing in on my short,"
+        "so happy to see it, hoping for more days like this, glad I bet against it"
     ),
     "disgust": _split(
         "oh great, just wonderful, thanks a lot, great job guys, what a fantastic investment, nice work CEO,"
-        "yeah real strong, just what we needed, brilliant as always, so much winning 🙄, bravo management"
+        "yeah real strong, just what we needed, thanks for nothing, much appreciated,"
+        "thanks for wiping out my account, thank you for losing my savings, appreciate the losses,"
+        "brilliant as always, so much winning 🙄, bravo management"
     ),
 }
 ASKING = _split(
@@ -94,7 +107,8 @@ EVENTS = _split(
 OPEN_QUESTIONS = _split(
     "how many shares are there, who runs this company, what does this company make, is there a dividend,"
     "which exchange is this on, are we open tomorrow, how do I read the filing, what is the float,"
-    "has the date been set, who is speaking today, how long is the lockup, where are they based"
+    "has the date been set, who is speaking today, how long is the lockup, where are they based,"
+    "how often do they report, when is the dividend paid, how are shares split, how much is the fee"
 )
 JOINS = [", ", ", ", ", ", " but ", ", but ", ". ", "; ", " and ", " - ", ", though ", " while "]
 PLAIN_SENTENCES = _split(
@@ -103,5 +117,5 @@ PLAIN_SENTENCES = _split(
     "The company is based in Ohio., Nothing else happened today., It rained for most of the afternoon.,"
     "Lorem ipsum dolor sit amet., Some more words go here., The meeting was moved to room four.,"
     "Just watching the screen., Trading hours are unchanged., This is a long post., blah, word, test,"
-    "and so on"
+    "and so on, 今日新闻, 市场, 内容很长, текст, あいう"
 )

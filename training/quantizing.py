@@ -25,13 +25,8 @@ def quantize(network: Network, sample: Sequence[Window]) -> Network:
     fixed = {}
     if sum(len(window.ids) for window in sample) >= _LEAST_TOKENS:
         layers = [part for part in network.encoder.layers.modules() if isinstance(part, nn.Linear)]
-        fixed = dict(
-            zip(
-                layers,
-                map(_with_fixed_scale, layers, inputs_of(layers, network.encoder, sample)),
-                strict=True,
-            )
-        )
+        for layer, inputs in zip(layers, inputs_of(layers, network.encoder, sample), strict=True):
+            fixed[layer] = _with_fixed_scale(layer, inputs)
     for name, layer in list(network.named_modules()):
         if isinstance(layer, nn.Linear | torch_geometric.nn.Linear):
             network.set_submodule(name, fixed.get(layer) or Int8Linear(layer.weight, layer.bias))
@@ -44,9 +39,9 @@ def quantize(network: Network, sample: Sequence[Window]) -> Network:
 
 def _with_fixed_scale(layer: nn.Linear, inputs: Tensor) -> StaticInt8Linear | None:
     """None if outliers leave too few steps for the usual inputs, even once they are evened out."""
-    peaks, some = inputs.abs().amax(0), inputs[:: len(inputs) // 1000]
+    peaks, some = inputs.abs().amax(0) + 1e-6, inputs[:: len(inputs) // 1000]
     # SmoothQuant (Xiao and others, 2023): the inputs that range most give half of that to their weights.
-    evening = (layer.weight.abs().amax(0) / peaks.clamp(min=peaks.median())).sqrt()
+    evening = ((layer.weight.abs().amax(0) + 1e-6) / peaks.clamp(min=peaks.median())).sqrt()
     for gains in (None, evening / evening.median()):
         factors = 1.0 if gains is None else gains
         least, most = (inputs * factors).aminmax()

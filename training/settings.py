@@ -83,7 +83,7 @@ _AT_LEAST_ONE = (
 )
 
 PRESETS = {
-    "default": Settings(encoder=BUNDLED, encoder_rate=1e-4),
+    "default": Settings(encoder=BUNDLED, heads=Heads(target_attention=True), encoder_rate=1e-4),
     "large": Settings(
         encoder="FacebookAI/roberta-base",
         heads=Heads(dropout=0.0, target_attention=True),

@@ -28,7 +28,7 @@ def explain_changes(before: Settings, now: Settings) -> str:
         changes.insert(0, f"the model was {before.model} and is now {now.model}")
         advice += (
             " If an earlier release began it with its bundled model,"
-            " give --model the core/bundled folder of that release."
+            " give --model the core/bundled folder of that release. The changelog says how to get it."
         )
 
     asked_before, asked_now = (dict(each.llm or {"extractor": "bundled"}) for each in (before, now))
