@@ -71,6 +71,13 @@ def test_the_bundled_model_fits_its_allowance():
     assert sum(file.stat().st_size for file in locate(None).iterdir()) < 48e6
 
 
+def test_a_model_of_format_3_opens(tiny_model):
+    (opinion,) = moodgraph.load(tiny_model.parent / "released" / "format-3")(
+        "$ACME is a strong sell"
+    ).opinions
+    assert (opinion.target.text, opinion.polarity) == ("$ACME", "negative")
+
+
 def test_a_model_of_format_2_opens_with_its_labels(tiny_model):
     analysis = moodgraph.load(tiny_model.parent / "released" / "format-2" / "model")("$ACME is a strong sell")
     assert (analysis.label, list(analysis.label_scores)) == ("bearish", ["bearish", "bullish", "none"])
