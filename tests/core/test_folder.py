@@ -72,10 +72,8 @@ def test_the_bundled_model_fits_its_allowance():
 
 
 def test_a_model_of_format_3_opens(tiny_model):
-    (opinion,) = moodgraph.load(tiny_model.parent / "released" / "format-3")(
-        "$ACME is a strong sell"
-    ).opinions
-    assert (opinion.target.text, opinion.polarity) == ("$ACME", "negative")
+    (opinion,) = moodgraph.load(tiny_model.parent / "released" / "format-3")("$ACME margins awful").opinions
+    assert (opinion.target.text, opinion.aspect.text, opinion.polarity) == ("$ACME", "margins", "negative")
 
 
 def test_a_model_of_format_2_opens_with_its_labels(tiny_model):
