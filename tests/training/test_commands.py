@@ -64,7 +64,7 @@ def test_a_table_adds_a_label_and_changes_nothing_else(table, tiny_model, tmp_pa
     options = ["--preset", "tiny", "--set", "graph_noise=0", "--set", "batch-size=8", "--model", tiny_model]
     run("train", "--data", table, "-o", folder := tmp_path / "model", *options)
 
-    text = "$ACME is a strong sell"
+    text = "dumped $ACME"
     result = json.loads(run("analyze", "--json", "--model", folder, text))
     assert result.pop("label") == "bearish"
     assert sum(result.pop("label_scores").values()) == pytest.approx(1)
