@@ -17,9 +17,14 @@ from moodgraph.cli import main
 BIN = Path(sys.executable).parent
 TOKEN, KEY = "token-of-this-test", "key-of-this-test"
 # Unlike `ray start`, this sends no report. With no CPU, the head leaves `enrich` waiting for workers.
+# Other tests' Rays run beside it. So its agent takes a free port, and it files its address as `ray start`
+# does, or a job would join whichever Ray it found.
 HEAD = """
-import sys, ray
+import functools, sys, ray
+from ray._private import parameter, utils
+parameter.RayParams = functools.partial(parameter.RayParams, dashboard_agent_listen_port=0)
 head = ray.init("local", num_cpus=0, dashboard_port=0, object_store_memory=10**8, _temp_dir=sys.argv[1])
+utils.write_ray_address(head.address_info["gcs_address"], sys.argv[1])
 print("dashboard", head.dashboard_url, flush=True)
 sys.stdin.read()
 """
@@ -98,7 +103,7 @@ def test_even_a_detached_job_is_refused_a_missing_file(submit, tmp_path):
 def test_ctrl_c_stops_a_job_that_waits_for_workers(submit, address, tmp_path, tiny_model):
     (tmp_path / "posts.txt").write_text("$ACME looks strong\n")
     job = submit("--", "enrich", "posts.txt", "-o", "run", "--workers", "1:2", "--model", tiny_model)
-    assert any("waiting" in line.lower() for line in job.stdout)
+    assert any("waiting" in line.lower() for line in job.stdout), job.stderr.read()
     job.send_signal(signal.SIGINT)
     output, log = job.communicate(timeout=300)
 
