@@ -123,14 +123,14 @@ def row_of(contestant: Contestant, posts: Sequence[LabelledPost]) -> list[str]:
     contestant.judge(texts[:16])
     seconds = seconds_of(lambda: verdicts.extend(contestant.judge(texts)))
     results = list(zip(posts, verdicts, strict=True))
-    wild = [result for result in results if result[0].source != "stockemotions"]
+    wild = [result for result in results if result[0].is_wild]
 
     def tag_f1(results: list) -> float | None:
         return macro_f1([(post.tag, STANCES[bool(verdict.lean <= 0)]) for post, verdict in results])
 
     scores = [
         tag_f1(wild),
-        tag_f1([result for result in results if result[0].source == "stockemotions"]),
+        tag_f1([result for result in results if not result[0].is_wild]),
         verdicts[0].emotion7 and macro_f1([(post.emotion7, verdict.emotion7) for post, verdict in wild]),
         macro_f1([(post.stance, verdict.stance) for post, verdict in wild]),
         None if verdicts[0].opinions is None else opinion_f1(wild, same_pair),

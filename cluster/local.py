@@ -50,8 +50,7 @@ def local_ray(cpus: int, *, quiet: bool = False) -> Iterator[None]:
         stack.enter_context(_private_settings())
         if quiet:
             stack.enter_context(_environment(RAY_BACKEND_LOG_LEVEL="fatal"))
-        if threading.current_thread() is threading.main_thread():
-            stack.callback(signal.signal, signal.SIGTERM, signal.getsignal(signal.SIGTERM))
+        stack.enter_context(signal_restored(signal.SIGTERM))
         stack.callback(_stop_ray, scratch)
 
         # Ray asks the clouds' metadata addresses where it runs, unless this file is in its home.
@@ -74,6 +73,17 @@ def local_ray(cpus: int, *, quiet: bool = False) -> Iterator[None]:
         for added_by_ray in os.environ.keys() - variables:
             stack.callback(os.environ.pop, added_by_ray, None)
         yield
+
+
+@contextmanager
+def signal_restored(number: signal.Signals) -> Iterator[None]:
+    """Ray sets handlers, and leaves them set."""
+    usual = signal.getsignal(number)
+    try:
+        yield
+    finally:
+        if threading.current_thread() is threading.main_thread():
+            signal.signal(number, usual)
 
 
 def _stop_ray(scratch: str) -> None:

@@ -19,7 +19,7 @@ ABSENT = 0  # An empty slot points at the window's opening mark.
 
 @dataclass(slots=True)
 class Batch:
-    """Windows side by side, padded to the longest."""
+    """Windows side by side, padded to the longest, or to a given width."""
 
     ids: Array  # [window, token]
     shapes: Array  # [window, token]
@@ -28,9 +28,9 @@ class Batch:
     symbols: Array  # [window, token]: under a cashtag, its place among all the windows' symbols; else -1.
 
     @classmethod
-    def of(cls, windows: Sequence[Window]) -> "Batch":
+    def of(cls, windows: Sequence[Window], width: int | None = None) -> "Batch":
         lengths = np.array([len(window.ids) for window in windows])
-        ids, shapes = np.zeros((2, len(windows), lengths.max()), np.int64)
+        ids, shapes = np.zeros((2, len(windows), width or lengths.max()), np.int64)
         symbols = np.full_like(ids, -1)
         starts_word = np.ones_like(ids, bool)
         symbols_before = 0
@@ -42,6 +42,10 @@ class Batch:
                 symbols[row, token] = symbols_before + place
             symbols_before += len(window.symbols)
         return cls(ids, shapes, starts_word, lengths, symbols)
+
+    def unpadded(self) -> Array:
+        """[window, token]: true but for the padding."""
+        return np.arange(self.ids.shape[1]) < self.lengths[:, None]
 
     def text_tokens(self) -> Array:
         """[window, token]: true but for the two marks and the padding."""

@@ -38,7 +38,7 @@ def measure_distances(
 
     first, last = opinions.spans[..., :1], opinions.spans[..., 1:]
     covered = (tokens >= first) & (tokens <= last) & (first != ABSENT)  # [opinion, role, token]
-    hops = np.where(tokens < batch.lengths[:, None], NO_OPINION, PADDING)
+    hops = np.where(batch.unpadded(), NO_OPINION, PADDING)
     opinion, token = np.nonzero(covered[:, EXPRESSION])
     hops[opinions.rows[opinion], token] = OTHER_EXPRESSION
     hops = hops[rows]

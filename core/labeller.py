@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from moodgraph.analysis import Analysis
-from moodgraph.arrays import Array, Batch, OpinionArrays, softmax
-from moodgraph.batching import Engine, Given, read_posts
+from moodgraph.arrays import Array, OpinionArrays, softmax
+from moodgraph.batching import Encoded, Engine, Given, read_posts
 from moodgraph.graph import build_graph
-from moodgraph.windows import Splitter, Window
+from moodgraph.windows import Splitter
 
 
 @dataclass(frozen=True)
@@ -34,10 +34,10 @@ class Labeller:
     def logits(self, texts: Sequence[str], opinions: Given) -> Array:
         """[post, label]. A long post's are the mean of its windows'."""
         posts = [self.split(text) for text in texts]
-        by_window = read_posts(posts, opinions, self._read, self.engine.batch_tokens, self.threads)
+        by_window = read_posts(posts, opinions, self.engine, self._read, self.threads)
         return np.reshape([sum(post) / len(post) for post in by_window], (-1, len(self.labels)))
 
-    def _read(self, windows: list[Window], given: Given) -> list[Array]:
-        batch = Batch.of(windows)
-        states, _ = self.engine.encode(batch.ids, batch.shapes)
+    def _read(self, encoded: Encoded) -> list[Array]:
+        windows, batch, states, _, given = encoded
+        assert given
         return list(self.engine.classify(states, build_graph(batch, OpinionArrays.of(windows, given)))[0])

@@ -5,14 +5,14 @@ from functools import partial
 from itertools import starmap
 
 from moodgraph.analysis import Analysis, Opinion
-from moodgraph.arrays import Batch, OpinionArrays
-from moodgraph.batching import Engine, Given, read_posts
+from moodgraph.arrays import OpinionArrays
+from moodgraph.batching import Encoded, Engine, Given, read_posts
 from moodgraph.decoding import Decoding, decode_opinions
 from moodgraph.folder import Description
 from moodgraph.graph import build_graph
 from moodgraph.labeller import Labeller
 from moodgraph.readings import Reading, combine, read_scores
-from moodgraph.windows import Splitter, Window
+from moodgraph.windows import Splitter
 
 _READ_AHEAD_CHARACTERS = 1_000_000
 
@@ -79,11 +79,10 @@ class Model:
     def readings(self, texts: Sequence[str], given: Given | None = None) -> list[list[Reading]]:
         """What the network made of each window of each post, with every probability."""
         posts = [self._split(text) for text in texts]
-        return read_posts(posts, given, self._read, self._engine.batch_tokens, self._threads)
+        return read_posts(posts, given, self._engine, self._read, self._threads)
 
-    def _read(self, windows: list[Window], given: Given | None) -> list[Reading]:
-        batch = Batch.of(windows)
-        states, tags = self._engine.encode(batch.ids, batch.shapes)
+    def _read(self, encoded: Encoded) -> list[Reading]:
+        windows, batch, states, tags, given = encoded
         if given is None:
             point = partial(self._engine.point, states)
             opinions = decode_opinions(batch, tags, point, self._decoding)

@@ -37,6 +37,11 @@ def softened(logits: Sequence[Array], decoding: Decoding) -> list[Array]:
     return [head / temperature for head, temperature in zip(logits, temperatures, strict=False)]
 
 
+def by_group(emotions: Array) -> Array:
+    """From the probabilities of emotions, on the last axis, to those of their groups."""
+    return emotions @ np.eye(len(EMOTION_GROUPS))[GROUP_OF_EMOTION]
+
+
 def read_scores(
     windows: Sequence[Window], opinions: OpinionArrays, logits: Sequence[Array], decoding: Decoding
 ) -> list[Reading]:

@@ -2,15 +2,17 @@
 
 import os
 from collections.abc import Callable, Sequence
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from tokenizers import Tokenizer
 
-from moodgraph.arrays import Array
+from moodgraph.arrays import Array, Batch
 from moodgraph.batching import Engine
 from moodgraph.cores import usable_cores
-from moodgraph.decoding import Decoding
+from moodgraph.decoding import TAGS, Decoding
 from moodgraph.errors import MoodgraphError, needs_extra
 from moodgraph.folder import (
     LABELLER,
@@ -39,11 +41,7 @@ def load_model(
         raise ValueError(f"threads must be at least 1, not {threads}")
     folder, threads = locate(path), threads or usable_cores()
     settings, linker = read_settings(folder), load_linker(symbols)
-    try:
-        decoding = Decoding(**settings["decoding"])
-    except (KeyError, TypeError) as error:
-        raise MoodgraphError(f"{folder / SETTINGS_FILE} is damaged: {error}") from error
-    labeller = None
+    decoding, labeller = read_decoding(folder, settings), None
     if own := settings.get(LABELLER):
         part = folder / LABELLER
         labeller = Labeller(
@@ -57,6 +55,13 @@ def load_model(
         description=Description.of(settings, linker),
         labeller=labeller,
     )
+
+
+def read_decoding(folder: Path, settings: dict[str, Any]) -> Decoding:
+    try:
+        return Decoding(**settings["decoding"])
+    except (KeyError, TypeError) as error:
+        raise MoodgraphError(f"{folder / SETTINGS_FILE} is damaged: {error}") from error
 
 
 def read_tokenizer(folder: Path) -> Tokenizer:
@@ -81,11 +86,18 @@ class OnnxEngine:
             stage: open_session((folder / name).read_bytes(), weights)
             for stage, name in stage_files(settings.get("labels", ())).items()
         }
+        self._width = self._stages["encoder"].get_outputs()[0].shape[-1]
         # Not every classifier reads every part of a graph.
         self._classifier_inputs = [entry.name for entry in self._stages["classifier"].get_inputs()]
 
-    def encode(self, ids: Array, shapes: Array) -> tuple[Any, Array]:
-        states, tags = self._stages["encoder"].run(None, {"ids": ids, "shapes": shapes})
+    def encode(self, batch: Batch) -> tuple[Any, Array]:
+        """The encoder is most of the work, so it reads one length at a time, and no padding."""
+        states, tags = (np.zeros((*batch.ids.shape, size), np.float32) for size in (self._width, len(TAGS)))
+        start = 0
+        for length, rows in groupby(batch.lengths.tolist()):
+            part = np.s_[start : (start := start + len(list(rows))), :length]
+            inputs = {"ids": batch.ids[part], "shapes": batch.shapes[part]}
+            states[part], tags[part] = self._stages["encoder"].run(None, inputs)
         return states, tags
 
     def point(self, states: Any, expressions: Array) -> Sequence[Array]:

@@ -13,6 +13,7 @@ from moodgraph.analysis import Span
 from moodgraph.masking import TICKER_STAND_INS, Masked, mask
 
 WINDOW_TOKENS = 128  # Nearly every training post is shorter.
+LONGEST_WINDOW = WINDOW_TOKENS + 3  # With its two marks and a borrowed cashtag.
 _VERDICT_TOKENS = 10  # A cut this near to a cashtag may part it from what is said of it.
 
 # A token's shape tells an uncased encoder about capitals.

@@ -24,7 +24,10 @@ class Failure(NamedTuple):
     description: str
 
 
-def answer_batch(pipe: Pipe, batch: list[list[str]]) -> list[Answer | Failure]:
+Outcome = Answer | Failure
+
+
+def answer_batch(pipe: Pipe, batch: list[list[str]]) -> list[Outcome]:
     try:
         results = [analysis.to_dict() for analysis in pipe(chain.from_iterable(batch))]
         in_order = iter(results)

@@ -15,13 +15,13 @@ from ray.serve.schema import ReplicaState
 
 from moodgraph.serving import metrics
 from moodgraph.serving.batches import Failure
+from moodgraph.serving.calls import SharedCalls, work_of
 
 MAX_PENDING_REQUESTS = 256  # With the limit on a body, this bounds memory.
 
-# Work is counted in characters. A core reads about 50,000 a second.
-_WORK_OF_A_POST = 32
 _WORK_OF_A_PIECE = 8_000
 _BACKLOG_OF_A_REPLICA = 400_000
+_CALLS_OF_A_REPLICA = 3  # More than the autoscaler aims for, so that a queue here still adds replicas.
 
 _ATTEMPTS = 4
 _DEADLINE_SECONDS = 300
@@ -32,6 +32,7 @@ _log = logging.getLogger(__name__)
 class Dispatcher:
     def __init__(self, analyzers: DeploymentHandle, max_replicas: int) -> None:
         self._analyzers = analyzers
+        self._calls = SharedCalls(analyzers.remote, _CALLS_OF_A_REPLICA * max_replicas)
         self._max_backlog = _BACKLOG_OF_A_REPLICA * max_replicas
         self._backlog = 0
         self._pending = 0
@@ -50,7 +51,7 @@ class Dispatcher:
     async def analyze(self, texts: list[str]) -> bytes:
         """The results, as a JSON list. A large request goes in pieces, so that every replica helps."""
         self._refuse_if(self._backlog >= self._max_backlog)
-        work = sum(map(_work, texts))
+        work = work_of(texts)
         self._backlog += work
         try:
             async with asyncio.timeout(_DEADLINE_SECONDS), asyncio.TaskGroup() as group:
@@ -76,7 +77,7 @@ class Dispatcher:
     async def _ask(self, texts: list[str]) -> bytes:
         for _ in range(_ATTEMPTS):
             try:
-                answer = await self._analyzers.remote(texts)
+                answer = await self._calls.ask(texts)
             except (RayError, RayServeException) as error:  # Serve itself resends nothing that it had begun.
                 _log.warning("A replica didn't answer: %s", type(error).__name__)
                 metrics.RETRIES.inc()
@@ -101,14 +102,10 @@ def unavailable(cause: str) -> HTTPException:
     return HTTPException(HTTPStatus.SERVICE_UNAVAILABLE, cause, {"Retry-After": "10"})
 
 
-def _work(text: str) -> int:
-    return _WORK_OF_A_POST + len(text)
-
-
 def _pieces(texts: list[str]) -> Iterator[list[str]]:
     start = work = 0
     for end, text in enumerate(texts, 1):
-        work += _work(text)
+        work += work_of([text])
         if work >= _WORK_OF_A_PIECE or end == len(texts):
             yield texts[start:end]
             start, work = end, 0

@@ -1,6 +1,7 @@
 """The deployment that holds the model, and grows and shrinks with the load."""
 
 import asyncio
+from itertools import islice
 
 import ray
 from ray import serve
@@ -11,7 +12,7 @@ from ray.serve._private import replica as serve_replica
 import moodgraph
 from moodgraph.errors import MoodgraphError
 from moodgraph.pipeline.llm import with_llm
-from moodgraph.serving.batches import Answer, Failure, answer_batch
+from moodgraph.serving.batches import Outcome, answer_batch
 from moodgraph.serving.settings import Settings
 
 _BATCH_CALLS = 32
@@ -28,8 +29,10 @@ class Analyzer:
 
     # No call waits for company: a batch is whatever arrived while the last one ran.
     @serve.batch(max_batch_size=_BATCH_CALLS, batch_wait_timeout_s=0)
-    async def __call__(self, batch: list[list[str]]) -> list[Answer | Failure]:
-        return await asyncio.to_thread(answer_batch, self._pipe, batch)
+    async def __call__(self, calls: list[list[list[str]]]) -> list[list[Outcome]]:
+        pieces = [piece for call in calls for piece in call]
+        outcomes = iter(await asyncio.to_thread(answer_batch, self._pipe, pieces))
+        return [list(islice(outcomes, len(call))) for call in calls]
 
 
 def analyzers(settings: Settings, fingerprint: str) -> serve.Application:

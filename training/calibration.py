@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from moodgraph.arrays import Array, softmax
+from moodgraph.arrays import Array, Batch, softmax
 from moodgraph.batching import Engine
 from moodgraph.decoding import Decoding
 from moodgraph.labels import EMOTION_GROUPS, EMOTIONS, STANCES
 from moodgraph.model import Model
-from moodgraph.readings import GROUP_OF_EMOTION, pool
+from moodgraph.readings import by_group, pool
 from moodgraph.training.corpus import LabelledPost
 from moodgraph.training.scores import results_of, score
 from moodgraph.training.targets import one_hot
@@ -59,9 +59,9 @@ class _EncodingOnce:
         self._engine = engine
         self._encoded: dict[tuple[object, ...], tuple[Any, Array]] = {}
 
-    def encode(self, ids: Array, shapes: Array) -> tuple[Any, Array]:
-        if (key := (ids.shape, ids.tobytes(), shapes.tobytes())) not in self._encoded:
-            self._encoded[key] = self._engine.encode(ids, shapes)
+    def encode(self, batch: Batch) -> tuple[Any, Array]:
+        if (key := (batch.lengths.tobytes(), batch.ids.tobytes(), batch.shapes.tobytes())) not in self._encoded:
+            self._encoded[key] = self._engine.encode(batch)
         return self._encoded[key]
 
 
@@ -96,7 +96,7 @@ def _forecasts(model: Model, posts: Sequence[LabelledPost]) -> dict[str, tuple[A
     tasks = {
         "stance": (STANCES, np.array([each.stance for each in readings])),
         "emotion": (EMOTIONS, emotions),
-        "emotion7": (tuple(EMOTION_GROUPS), emotions @ np.eye(len(EMOTION_GROUPS))[GROUP_OF_EMOTION]),
+        "emotion7": (tuple(EMOTION_GROUPS), by_group(emotions)),
     }
     found = {}
     for task, (names, probabilities) in tasks.items():

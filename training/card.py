@@ -17,7 +17,7 @@ _SCORES_MARK = "<!-- `make model` writes what follows. -->"
 @click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
 def write_card(corpus: str, folder: Path) -> None:
     model, posts = moodgraph.load(folder), read_split(corpus, "val")
-    errors = calibration_errors(model, [post for post in posts if post.source != "stockemotions"])
+    errors = calibration_errors(model, [post for post in posts if post.is_wild])
     table = "\n".join(score_table(score_model(model, posts)))
     table += "\n\nExpected calibration error on the wild posts, in ten bins: "
     table += ", ".join(f"{task} {error:.3f}" for task, error in errors.items()) + "."

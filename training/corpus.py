@@ -41,6 +41,11 @@ class LabelledPost:
     id: str | None = field(default=None, compare=False)
     beliefs: tuple[Beliefs, ...] = field(default=(), compare=False)  # Teachers', which stand in for labels.
 
+    @property
+    def is_wild(self) -> bool:
+        """Whether it is like an archive's posts. StockEmotions' all have emoji, and none is neutral."""
+        return self.source != "stockemotions"
+
 
 def is_corpus(folder: Location) -> bool:
     """Whether its JSON lines are ours. A table of texts and labels is often saved under the same names."""

@@ -62,7 +62,7 @@ class Objective(nn.Module):
         """The sum over the examples. Long and short posts are batched apart, so a mean would be unfair."""
         windows = [example.window for example in examples]
         batch, targets = Batch.of(windows), [targets_of(*example) for example in examples]
-        mask = np.arange(batch.ids.shape[1]) < batch.lengths[:, None]
+        mask = batch.unpadded()
         ids = _with_some_words_hidden(batch, self._settings.word_dropout, random)
         states, tags = self.network.encoder(*map(self._tensor, (ids, batch.shapes, mask)))
 

@@ -21,10 +21,10 @@ def score_model(model: Model, posts: Sequence[LabelledPost]) -> dict[str, Scores
 
 
 def score_sources(results: Results) -> dict[str, Scores]:
-    """Each source, then `wild` (all but StockEmotions, which is unlike an archive) and `all`."""
+    """Each source, then `wild` and `all`."""
     sources = sorted({post.source for post, _ in results})
     groups = {source: {source} for source in sources}
-    groups |= {"wild": set(sources) - {"stockemotions"}, "all": set(sources)}
+    groups |= {"wild": {post.source for post, _ in results if post.is_wild}, "all": set(sources)}
     return {
         name: score([result for result in results if result[0].source in members])
         for name, members in groups.items()

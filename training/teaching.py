@@ -11,8 +11,8 @@ import numpy as np
 import torch
 
 from moodgraph.analysis import Opinion
-from moodgraph.arrays import Array, Batch, softmax
-from moodgraph.batching import Engine, read_posts
+from moodgraph.arrays import Array, softmax
+from moodgraph.batching import Encoded, Engine, read_posts
 from moodgraph.cores import usable_cores
 from moodgraph.decoding import Decoding, decode_opinions, find_expressions, on_word_edges
 from moodgraph.errors import MoodgraphError
@@ -20,14 +20,14 @@ from moodgraph.folder import ModelPath, locate, read_settings
 from moodgraph.graph import build_graph
 from moodgraph.masking import mask
 from moodgraph.network.engine import to_array
-from moodgraph.readings import GROUP_OF_EMOTION, softened
-from moodgraph.runtime import engine_for, read_tokenizer
+from moodgraph.readings import GROUP_OF_EMOTION, by_group, softened
+from moodgraph.runtime import engine_for, read_decoding, read_tokenizer
 from moodgraph.training.batches import is_whole
 from moodgraph.training.beliefs import Beliefs
 from moodgraph.training.corpus import LabelledPost
 from moodgraph.training.data import TrainingData
 from moodgraph.training.progress import OnProgress, Progress
-from moodgraph.windows import Splitter, Window
+from moodgraph.windows import Splitter
 
 STATE_COMPONENTS = 128
 _POSTS_AT_ONCE = 2048
@@ -81,13 +81,13 @@ class Teacher:
         folder = locate(path)
         settings = read_settings(folder)
         engine, split = engine_for(device)(folder, settings), Splitter(read_tokenizer(folder))
-        return cls(engine, split, Decoding(**settings["decoding"]), usable_cores())
+        return cls(engine, split, read_decoding(folder, settings), usable_cores())
 
     def teach(self, posts: Sequence[LabelledPost]) -> list[LabelledPost]:
         """Those that fit one window, with its beliefs. The first teacher gives opinions and states too."""
         whole = [(post, windows) for post in posts if is_whole(windows := self._split(post.text))]
-        windows_of_posts, size = [windows for _, windows in whole], self._engine.batch_tokens
-        read = [its for (its,) in read_posts(windows_of_posts, None, self._read, size, self._threads)]
+        windows_of_posts = [windows for _, windows in whole]
+        read = [its for (its,) in read_posts(windows_of_posts, None, self._engine, self._read, self._threads)]
         taught = []
         for (post, _), (opinions, states, beliefs) in zip(whole, read, strict=True):
             if post.beliefs:
@@ -100,9 +100,8 @@ class Teacher:
             taught.append(replace(post, opinions=opinions, beliefs=(beliefs,)))
         return taught
 
-    def _read(self, windows: list[Window], _: None) -> list[tuple[list[Opinion], Array, Beliefs]]:
-        engine, decoding, batch = self._engine, self._decoding, Batch.of(windows)
-        states, tags = engine.encode(batch.ids, batch.shapes)
+    def _read(self, encoded: Encoded) -> list[tuple[list[Opinion], Array, Beliefs]]:
+        engine, decoding, (windows, batch, states, tags, _) = self._engine, self._decoding, encoded
         expressions, peaks = find_expressions(batch, tags, decoding.word_threshold)
         # A network can't point from no expressions, so each batch has one more, which is dropped.
         pointed = [logits[1:] for logits in engine.point(states, np.r_[[[0, 1, 1]], expressions])]
@@ -113,24 +112,25 @@ class Teacher:
         rows = expressions[:, 0]
         pointers = np.stack(on_word_edges(batch, rows, pointed[0]), 2) * peaks[:, None, None, None]
         attributes = np.hstack([softmax(each) for each in pointed[1:]]) * peaks[:, None]
-        groups = softmax(emotion + group[:, GROUP_OF_EMOTION]) @ np.eye(group.shape[1])[GROUP_OF_EMOTION]
+        groups = by_group(softmax(emotion + group[:, GROUP_OF_EMOTION]))
         symbols = pairwise(np.cumsum([len(windows), *(len(window.symbols) for window in windows)]))
         states, posts = to_array(torch.as_tensor(states)), []
         for row, (window, found) in enumerate(zip(windows, opinions.by_window(windows), strict=True)):
             offsets, own = np.column_stack([window.starts, window.ends]).astype(np.int32), rows == row
+            length = len(offsets)
             beliefs = Beliefs(
                 offsets=offsets,
                 states=None,
-                tags=softmax(tags[row]).astype(np.float16),
+                tags=softmax(tags[row, :length]).astype(np.float16),
                 expressions=offsets[expressions[own, 1:], [0, 1]],
-                pointers=pointers[own].astype(np.float16),
+                pointers=pointers[own, ..., :length].astype(np.float16),
                 attributes=attributes[own].astype(np.float16),
                 emotion=softmax(emotion[row]),
                 group=groups[row],
                 kind=softmax(kind[row]),
                 stances=softmax(stance[[row, *range(*next(symbols))]]),
             )
-            posts.append((found, states[row], beliefs))
+            posts.append((found, states[row, :length], beliefs))
         return posts
 
 

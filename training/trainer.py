@@ -3,6 +3,7 @@
 import hashlib
 import logging
 import pickle
+import signal
 import tempfile
 import threading
 from collections.abc import Iterator, Sequence
@@ -23,6 +24,7 @@ from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 from tokenizers import Tokenizer
 
 from moodgraph.cluster.capacity import wait_for_room
+from moodgraph.cluster.local import signal_restored
 from moodgraph.cluster.session import on_cluster
 from moodgraph.errors import MoodgraphError
 from moodgraph.network import Network
@@ -101,7 +103,8 @@ def train_on_ray(
             ),
         )
         try:
-            checkpoint = trainer.fit().checkpoint
+            with signal_restored(signal.SIGINT):  # Ray Train's handler would start a Ray of its own later.
+                checkpoint = trainer.fit().checkpoint
         except SystemExit:  # Ray Train answers Ctrl-C with a successful exit.
             raise KeyboardInterrupt from None
         except (ray.train.TrainingFailedError, RayError) as error:

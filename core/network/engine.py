@@ -1,12 +1,13 @@
 """The torch network behind the runtime's interface."""
 
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
 import torch
 
-from moodgraph.arrays import Array
+from moodgraph.arrays import Array, Batch
 from moodgraph.errors import MoodgraphError
 from moodgraph.graph import Graph
 from moodgraph.network import Network
@@ -14,14 +15,16 @@ from moodgraph.network.int8 import rebuild_network
 
 
 class TorchEngine:
-    def __init__(self, network: Network) -> None:
-        self._network = network
+    def __init__(self, network: Network, *, half: bool = False) -> None:
+        """`half` runs the encoder in 16 bits. The other stages are small, and keep 32."""
+        self._network, self._half = network, half
         self.batch_tokens = 1024 if network.device.type == "cpu" else 32_768
 
-    def encode(self, ids: Array, shapes: Array) -> tuple[Any, Array]:
-        with torch.no_grad():
-            states, tags = self._network.encoder(*self._tensors(ids, shapes))
-        return states, to_array(tags)
+    def encode(self, batch: Batch) -> tuple[Any, Array]:
+        halved = torch.autocast(self._network.device.type, torch.float16) if self._half else nullcontext()
+        with torch.no_grad(), halved:
+            states, tags = self._network.encoder(*self._tensors(batch.ids, batch.shapes, batch.unpadded()))
+        return states.float(), to_array(tags)
 
     def point(self, states: Any, expressions: Array) -> Sequence[Array]:
         return self._run(self._network.pointer, states, expressions)
@@ -42,7 +45,7 @@ def engine_on(device: str) -> Callable[[Path, dict[str, Any]], TorchEngine]:
         raise ValueError(f"device is 'cpu' or 'cuda', not {device!r}")
     if not torch.cuda.is_available():
         raise MoodgraphError("torch sees no CUDA GPU here.")
-    return lambda folder, settings: TorchEngine(rebuild_network(folder, settings).to(device))
+    return lambda folder, settings: TorchEngine(rebuild_network(folder, settings).to(device), half=True)
 
 
 def to_array(logits: torch.Tensor) -> Array:

@@ -55,6 +55,10 @@ def trained_by_two(data, tmp_path_factory):
     return network, history, news
 
 
+def test_ctrl_c_is_not_left_to_ray(trained_by_two):
+    assert not getattr(signal.getsignal(signal.SIGINT), "__module__", "").startswith("ray")
+
+
 def test_two_workers_reach_the_weights_of_one_though_one_is_killed(data, trained_by_two):
     network, history, _ = trained_by_two
     alone, _, its_history = train_alone(data, SETTINGS)

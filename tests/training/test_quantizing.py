@@ -47,7 +47,5 @@ def test_an_outlier_is_evened_out_and_both_engines_agree_with_floats(with_an_out
         expected, rebuilt = (
             each.encoder(*inputs)[0] for each in (network, rebuild_network(tmp_path, settings))
         )
-    assert OnnxEngine(tmp_path, settings).encode(batch.ids, batch.shapes)[0] == pytest.approx(
-        expected.numpy(), abs=0.06
-    )
+    assert OnnxEngine(tmp_path, settings).encode(batch)[0] == pytest.approx(expected.numpy(), abs=0.06)
     assert rebuilt.numpy() == pytest.approx(expected.numpy(), abs=0.06)
