@@ -26,7 +26,7 @@ _INTERRUPTED = 128 + signal.SIGINT
     callback=count_or_range,
     metavar="N|MIN:MAX",
     help="Model actors on Ray, or vLLM engines. A range grows with the cluster. "
-    "Default: as many as fit, or no Ray for up to 2,000 posts.",
+    "Default: as many as fit, or no Ray for up to 20,000 posts.",
 )
 @click.option("--gpus", is_flag=True, help="Run the model on GPUs.")
 @click.option(

@@ -49,7 +49,9 @@ def decode_opinions(batch: Batch, tag_logits: Array, point: Pointer, decoding: D
     # Several targets share the pointer's probability.
     counts = np.where(spans[:, TARGET, 0] == ABSENT, 1, target_count.argmax(-1) + 1)
     confidences = peaks * softmax(polarity).max(-1) * np.minimum(slot_scores[:, 0] * counts, 1)
-    rivals = _surer_repeats(np.column_stack([rows, spans[:, TARGET, 0], labels[:, 0]]), confidences)
+    # An opinion in another category says something new, so it is only half a repeat.
+    verdicts = np.column_stack([rows, spans[:, TARGET, 0], labels[:, 0], labels[:, 2]])
+    rivals = (_surer_repeats(verdicts, confidences) + _surer_repeats(verdicts[:, :-1], confidences)) / 2
     kept = np.flatnonzero(confidences * (1 - decoding.repeat_discount * rivals) > decoding.opinion_threshold)
 
     targets = [

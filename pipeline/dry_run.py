@@ -10,6 +10,7 @@ from typing import Any
 
 import pyarrow.compute as pc
 
+from moodgraph.cores import usable_cores
 from moodgraph.folder import ModelPath
 from moodgraph.pipeline.enrichment.model import MODEL_MEMORY, ModelSource
 from moodgraph.pipeline.enrichment.step import Enrichment
@@ -82,7 +83,6 @@ def preview(
         paths = list_inputs(inputs)
         enrichment = Enrichment(ModelSource.at(model, symbols), llm, Workers(workers))
         probe = enrichment.probe if llm and llm.extractor == "endpoint" else None
-        loaded = enrichment.source.load()
         files, sample, records = [], _Sample(), 0
         started = time.perf_counter()
         for path in paths:
@@ -96,19 +96,21 @@ def preview(
         reading = time.perf_counter() - started
 
     posts = sum(file.posts for file in files)
+    on_ray = enrichment.needs_ray(posts)
+    loaded = enrichment.source.load(1 if on_ray else usable_cores())
     started = time.perf_counter()
     analysed = sum(1 for _ in loaded.pipe(sample.texts))
-    on_one_core = (time.perf_counter() - started) * posts / max(analysed, 1)
+    in_one_process = (time.perf_counter() - started) * posts / max(analysed, 1)
     engines = enrichment.workers.within_request(1) if llm and llm.extractor == "vllm" else 1
     cost = (
         estimate(llm, round(posts * llm.share), sample.texts, engines=engines, probe=probe) if llm else None
     )
-    if not enrichment.needs_ray(posts):
-        return Preview(files, posts, 1, reading + on_one_core, cost)
+    if not on_ray:
+        return Preview(files, posts, 1, reading + in_one_process, cost)
     with enrichment.workers as pool, Workers(None) as everything:
         count = pool.count(MODEL_MEMORY)
         busy_cores = count if pool.shared else min(count, everything.count(memory_each=1))
-    return Preview(files, posts, count, reading + _RAY_START_SECONDS + on_one_core / busy_cores, cost)
+    return Preview(files, posts, count, reading + _RAY_START_SECONDS + in_one_process / busy_cores, cost)
 
 
 class _Sample:

@@ -42,9 +42,9 @@ class ModelSource:
         folder, symbols = (each and Location.of(local_copy(each)) for each in (self.folder, self.symbols))
         return replace(self, folder=folder, symbols=symbols)
 
-    def load(self) -> "Model":
+    def load(self, threads: int = 1) -> "Model":
         folder, symbols = (None if each is None else str(each) for each in (self.folder, self.symbols))
-        model = moodgraph.load(folder, threads=1, symbols=symbols, device=self.device)
+        model = moodgraph.load(folder, threads=threads, symbols=symbols, device=self.device)
         if model.fingerprint != self.description.fingerprint:
             names = " or ".join(filter(None, [folder or "The bundled model", symbols]))
             raise MoodgraphError(f"{names} changed while the job was running, or differs between its nodes.")

@@ -43,6 +43,7 @@ class ShardAnalyser:
 
     layout: Layout
     source: ModelSource
+    threads: int = 1
 
     def __call__(self, work: Work, texts: list[str]) -> Sequence[Analysis | Crash]:
         mark = self.layout.started_mark(work.shard)
@@ -61,7 +62,7 @@ class ShardAnalyser:
 
     @cached_property
     def _model(self) -> "Model":
-        return self.source.load()
+        return self.source.load(self.threads)
 
 
 def _analyse(

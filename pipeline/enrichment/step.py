@@ -6,6 +6,7 @@ from functools import cached_property, partial, reduce
 from typing import TYPE_CHECKING, Any
 
 from moodgraph.cluster.session import on_cluster
+from moodgraph.cores import usable_cores
 from moodgraph.pipeline.enrichment.model import MODEL_MEMORY, ModelSource
 from moodgraph.pipeline.enrichment.stage import Published, ShardAnalyser, ShardEnricher, Work
 from moodgraph.pipeline.progress import OnProgress, Progress
@@ -15,7 +16,7 @@ from moodgraph.pipeline.workers import Workers
 if TYPE_CHECKING:
     from moodgraph.pipeline.llm import Estimate, LlmOptions, Probe
 
-MOST_POSTS_WITHOUT_RAY = 2_000  # Ray takes longer to start than these take to do.
+MOST_POSTS_WITHOUT_RAY = 20_000  # Threads finish these before Ray has made up for its start.
 _ESTIMATE_POSTS = 500
 
 
@@ -90,7 +91,7 @@ class Enrichment:
     def _publish(self, run: Run, work: list[Work], posts: int) -> Iterator[Published]:
         llm, workers = self.llm, self.workers
         if not self.needs_ray(posts):
-            return map(partial(_in_turn, self._stages(run, llm)), work)
+            return map(partial(_in_turn, self._stages(run, llm, usable_cores())), work)
         from moodgraph.pipeline.enrichment.pools import model_pool, vllm_pools
 
         if llm and self._uses_vllm:
@@ -105,8 +106,8 @@ class Enrichment:
         stage = partial(_in_turn, self._stages(run, llm))
         return workers.map_through([model_pool(stage, workers, self._uses_gpus, size)], work)
 
-    def _stages(self, run: Run, llm: "LlmOptions | None") -> list[Callable[[Work], Any]]:
-        analyse = ShardAnalyser(run.layout, self.source)
+    def _stages(self, run: Run, llm: "LlmOptions | None", threads: int = 1) -> list[Callable[[Work], Any]]:
+        analyse = ShardAnalyser(run.layout, self.source, threads)
         enrich = ShardEnricher(run.layout, analyse, run.manifest.settings.reading.keep)
         if not llm:
             return [enrich]

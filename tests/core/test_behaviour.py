@@ -54,6 +54,11 @@ def test_one_ticker_gets_opinions_of_opposite_sign(model, text, polarities):
     assert verdicts(model(text)) == [(text.split()[0], polarity) for polarity in polarities]
 
 
+def test_a_trade_is_no_mere_repeat_of_the_verdict_behind_it(model):
+    opinions = model("$NOVA is badly overvalued because growth has stalled. Selling half by Friday.").opinions
+    assert {"valuation", "position"} <= {opinion.category for opinion in opinions}
+
+
 def test_one_expression_has_several_targets(model):
     analysis = model("$AMD and $NVDA both look great")
     assert verdicts(analysis) == [("$AMD", "positive"), ("$NVDA", "positive")]
