@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 from moodgraph.errors import MoodgraphError
 from moodgraph.pipeline.records import RECORD_SCHEMA
 
-DateOrder = Literal["day-first", "month-first"]
+DateOrder = Literal["day-first", "month-first", "year-first"]
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,9 @@ class ReadOptions:
         if self.text_column == "":
             raise MoodgraphError("--text-column needs the name of a column")
         if self.date_order not in (None, *get_args(DateOrder)):
-            raise MoodgraphError(f"--date-order is day-first or month-first, not {self.date_order!r}")
+            raise MoodgraphError(
+                f"--date-order is day-first, month-first or year-first, not {self.date_order!r}"
+            )
         for name in self.keep:
             if name in RECORD_SCHEMA.names:
                 raise MoodgraphError(f"--keep {name}: moodgraph has a column of that name; rename yours")

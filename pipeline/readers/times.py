@@ -27,6 +27,8 @@ _EITHER_ORDER = (
     r"^(?:[A-Za-z]+,? )?(?P<first>\d\d?)[./ -] ?(?P<second>\d\d?)[./ -] ?(?P<year>\d{4}|\d\d)(?:$|[ ,T])"
 )
 _DAY_AND_MONTH = re.compile(_EITHER_ORDER, re.ASCII)
+_MAY_BE_YEAR_FIRST = r"^\D*\d\d\D+(0?[1-9]|1[0-2])\D+(0[1-9]|[12]\d|3[01])($|\D)"
+_MOST_YEARS = 25  # A part of the dates that takes more values than this is the day.
 _YEAR_FIRST = re.compile(r"(\d{4})[./-](\d\d?)[./-](\d\d?)(?:$|[ ,T])", re.ASCII)
 _CLOCK = re.compile(r" ?(\d\d?)[:.](\d\d)(?:[:.](\d\d))?(?:\s?([AP])M)?", re.ASCII | re.IGNORECASE)
 _NUMBER = re.compile(r"(\d+)(?:[.,]\d+)?", re.ASCII)
@@ -34,6 +36,24 @@ _X_TIME = r"^\w{3} \w{3} \d\d \d\d:\d\d:\d\d \+0000 \d{4}$"
 _ZONE_HOURS = {"UTC": 0, "GMT": 0, "Z": 0, "z": 0, "EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7}
 _ZONE_HOURS |= {"MDT": -6, "PST": -8, "PDT": -7, "BST": 1, "CET": 1, "CEST": 2, "JST": 9, "HKT": 8, "SGT": 8}
 _ZONE_NAMES = {"ET": "America/New_York", "CT": "America/Chicago", "PT": "America/Los_Angeles"}
+_ZONE_NAMES |= {"Eastern Time": "America/New_York", "Central Time": "America/Chicago"}
+_ZONE_NAMES |= {"Pacific Time": "America/Los_Angeles"}
+# Windows spells zones out, as "Eastern Daylight Time", and so does twint when it runs there.
+_REGION_HOURS = {"Eastern": -5, "Central": -6, "Mountain": -7, "Pacific": -8, "GMT": 0, "W. Europe": 1}
+_REGION_HOURS |= {"Romance": 1, "Central Europe": 1, "Central European": 1, "GTB": 2, "FLE": 2, "China": 8}
+_REGION_HOURS |= {"Tokyo": 9, "Korea": 9, "AUS Eastern": 10}
+_LONG_ZONE_HOURS = {
+    f"{region} {season} Time": hours + (season != "Standard")
+    for region, hours in _REGION_HOURS.items()
+    for season in ("Standard", "Daylight", "Summer")
+} | {
+    "Coordinated Universal Time": 0,
+    "Greenwich Mean Time": 0,
+    "British Summer Time": 1,
+    "India Standard Time": 5.5,
+}
+_LONG_ZONE = re.compile(r"(.*\d(?: ?[AaPp][Mm])?) ([A-Za-z. ]+ Time)")
+_ZONE_IN_BRACKETS = re.compile(r" \(([A-Z]{2,4}|[A-Za-z. ]+ Time)\)$")
 
 
 class Times(NamedTuple):
@@ -106,8 +126,11 @@ class TimeParser:
     def _from_words(self, cell: str) -> tuple[datetime, bool]:
         if date := _DAY_AND_MONTH.match(cell):
             month, day, year = map(int, date.groups())
-            if day != month and max(day, month) <= 31 and self._date_order() == "day-first":
+            order = self._date_order() if day != month or year < 100 else None
+            if order == "day-first":
                 day, month = month, day
+            elif order == "year-first":
+                year, month, day = month, day, year
             if year < 100:
                 year += 1900 if year > 70 else 2000
             return _at(datetime(year, month, day), cell[date.end() :])
@@ -151,9 +174,13 @@ def _at(day: datetime, rest: str) -> tuple[datetime, bool]:
 def _from_dateutil(cell: str) -> tuple[datetime, bool]:
     from dateutil import parser
 
+    name = match[1] if (match := _ZONE_IN_BRACKETS.search(cell)) else None
     # dateutil reads GMT-0400 as POSIX does, with the sign turned round. JavaScript and people don't.
-    cell = re.sub(r"\b(?:GMT|UTC) ?(?=[+-]\d)| \([A-Za-z ]+\)$", "", cell.replace("·", " "))
+    cell = re.sub(r"\b(?:GMT|UTC) ?(?=[+-]\d)| \([A-Za-z. ]+\)$", "", cell.replace("·", " "))
+    if match := _LONG_ZONE.fullmatch(cell):
+        cell, name = match.groups()
     moment = parser.parse(cell, default=datetime(1, 1, 1), tzinfos=_zone_of)
+    moment = moment.replace(tzinfo=moment.tzinfo or _zone_of(name, None))
     if moment.day == 1 or moment.month == 1 or moment.hour == 0:  # Written, or only the default?
         other = parser.parse(cell, default=datetime(1, 3, 3, 3), tzinfos=_zone_of)
         if other.date() != moment.date():
@@ -168,6 +195,8 @@ def _zone_of(name: str | None, offset: int | None) -> tzinfo | None:
         return timezone(timedelta(seconds=offset))
     if name in _ZONE_HOURS:
         return timezone(timedelta(hours=_ZONE_HOURS[name]))
+    if name in _LONG_ZONE_HOURS:
+        return timezone(timedelta(hours=_LONG_ZONE_HOURS[name]))
     if name in _ZONE_NAMES:
         return ZoneInfo(_ZONE_NAMES[name])
     if name:
@@ -176,14 +205,17 @@ def _zone_of(name: str | None, offset: int | None) -> tzinfo | None:
 
 
 def find_date_order(columns: Iterable[pa.Array]) -> DateOrder:
-    """Whether a whole column of dates such as 03/04/2024 puts the day or the month first."""
+    """Whether a whole column of dates such as 03/04/2024 puts the day, the month or the year first."""
     examples: dict[DateOrder | None, str] = {}
+    firsts, lasts = set[int](), set[int]()
+    may_be_year_first, doubtful = True, None
     for column in columns:
         cells = present(column)
         parts = pc.extract_regex(cells, _EITHER_ORDER)
-        first, second = (pc.struct_field(parts, name).cast(pa.int8()) for name in ("first", "second"))
+        first, second, last = (pc.struct_field(parts, index).cast(pa.int16()) for index in range(3))
         smaller, larger = pc.min_element_wise(first, second), pc.max_element_wise(first, second)
         is_date = pc.and_(pc.less_equal(smaller, 12), pc.less_equal(larger, 31))
+        is_date = pc.and_(is_date, pc.greater(second, 0))  # A database's 00-00-00 shows no order.
         signs: dict[DateOrder | None, pa.Array] = {
             "day-first": pc.greater(first, 12),
             "month-first": pc.greater(second, 12),
@@ -192,6 +224,18 @@ def find_date_order(columns: Iterable[pa.Array]) -> DateOrder:
         for order, sign in signs.items():
             if len(found := cells.filter(pc.and_(is_date, sign))):
                 examples.setdefault(order, found[0].as_py())
+        if may_be_year_first := may_be_year_first and _all_match(cells.filter(is_date), _MAY_BE_YEAR_FIRST):
+            firsts.update(first.filter(is_date).unique().to_pylist())
+            lasts.update(last.filter(is_date).unique().to_pylist())
+            doubtful = doubtful or next(iter(cells.filter(pc.and_(is_date, pc.not_equal(first, last)))), None)
+    if may_be_year_first and doubtful:
+        if len(lasts) > _MOST_YEARS >= len(firsts):
+            return "year-first"
+        if not len(firsts) > _MOST_YEARS >= len(lasts):
+            raise MoodgraphError(
+                f"every date, such as {doubtful.as_py()!r}, could have its year first or last; "
+                "choose with --date-order day-first, month-first or year-first"
+            )
     orders = [order for order in examples if order]
     if len(orders) == 1 or not examples:
         return orders[0] if orders else "month-first"

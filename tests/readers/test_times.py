@@ -27,6 +27,17 @@ def machine_far_from_utc():
         "2024-03-18 20:01:00 UTC",
         "2024-03-18 15:01:00 EST",
         "2024-03-18 4:01 PM ET",
+        "2024-03-18 16:01:00 Eastern Daylight Time",
+        "2024-03-18 15:01:00 Eastern Standard Time",
+        "2024-03-18 20:01:00 GMT Standard Time",
+        "2024-03-18 21:01:00 W. Europe Standard Time",
+        "2024-03-18 20:01:00 Coordinated Universal Time",
+        "2024-03-19 01:31:00 India Standard Time",
+        "2024-03-19 07:01:00 AUS Eastern Daylight Time",
+        "3/18/2024 1:01 PM Pacific Time",
+        "2024-03-18 16:01:00 (Eastern Daylight Time)",
+        "March 18, 2024 4:01 PM (EDT)",
+        "Mon Mar 18 2024 17:01:00 GMT-0300 (Brasilia Standard Time)",
         "Mon Mar 18 20:01:00 +0000 2024",
         "Mon, 18 Mar 2024 20:01:00 GMT",
         "Mon Mar 18 2024 16:01:00 GMT-0400 (Eastern Daylight Time)",
@@ -84,6 +95,8 @@ def test_a_date_alone_keeps_its_day(read_content, cell):
         "13/13/2024",
         "Fri Feb 30 20:01:00 +0000 2024",
         "2024-03-18 16:01 XYZ",
+        "2024-03-18 16:01 (XYZ)",
+        "2024-03-18 16:01 SA Pacific Standard Time",
         "0001-01-01T00:00:00Z",
     ],
 )
@@ -141,3 +154,30 @@ def test_a_short_year_may_be_in_the_last_century(read_content):
 def test_a_header_that_names_utc_overrules_the_timezone(read_content, header, hour):
     reading = read_content(f"{header},text\n2024-03-18 16:01:00,a\n", timezone="America/New_York")
     assert reading.times == [f"2024-03-18T{hour}:01:00Z"]
+
+
+@pytest.mark.parametrize("cell", ["24-03-18", "24/03/18 09:30", "24.3.18"])
+def test_a_short_year_that_could_be_at_either_end_takes_the_option(read_content, cell):
+    with pytest.raises(MoodgraphError, match=f"{cell}.*--date-order.*year-first"):
+        read_content(table(cell))
+    assert read_content(table(cell), date_order="year-first").times[0].startswith("2024-03-18")
+    assert read_content(table(cell), date_order="day-first").times[0].startswith("2018-03-24")
+
+
+def test_a_day_that_equals_its_month_may_be_a_year(read_content):
+    with pytest.raises(MoodgraphError, match="year first or last"):
+        read_content(table("12-12-18"))
+    assert read_content(table("12-12-18"), date_order="year-first").times == ["2012-12-18T00:00:00Z"]
+
+
+@pytest.mark.parametrize("spelling", ["24-03-{:02}", "{:02}-03-24", "{:02}.03.24", "03/{:02}/24"])
+def test_a_month_of_dates_shows_where_the_year_is(read_content, spelling):
+    days = range(1, 29)
+    reading = read_content(table(*map(spelling.format, days), "", "00-00-00"))
+    assert reading.times == [*(f"2024-03-{day:02}T00:00:00Z" for day in days), None]
+    assert reading.damage == [(31, "bad_timestamp")]
+
+
+@pytest.mark.parametrize("other", ["5/03/24", "18/03/99", "18/03/2024"])
+def test_one_date_can_show_that_the_year_is_last(read_content, other):
+    assert read_content(table("18/03/24", other)).times[0] == "2024-03-18T00:00:00Z"
