@@ -93,9 +93,10 @@ def find_columns(names: Sequence[str], named: Mapping[str, str]) -> dict[str, st
         columns["clock"] = by_key["time"]
     elif key_of(columns.get("time", "")) == "createdtime" and "createddate" in by_key:
         columns |= {"time": by_key["createddate"], "clock": columns["time"]}
-    is_body = key_of(columns["text"]) in ("body", "selftext", "text", "content") and "text" not in named
+    text_key = key_of(columns["text"].removeprefix(parent))
+    is_body = text_key in ("body", "selftext", "text", "content") and "text" not in named
     is_comment = "parentid" in by_key or "commentid" in by_key  # Its title is its thread's.
-    if is_body and "title" in by_key and not is_comment:
+    if is_body and "title" in by_key and by_key["title"].startswith(parent) and not is_comment:
         columns["title"] = by_key["title"]
     return columns
 

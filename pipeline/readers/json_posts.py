@@ -1,7 +1,7 @@
 """Posts in JSON values: in a platform's own shape, or else as the rows of a table with dotted names."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import chain, islice
 from typing import Any
@@ -14,7 +14,7 @@ from moodgraph.pipeline.readers.json_values import Values, json_values
 from moodgraph.pipeline.readers.json_wrappers import unwrap
 from moodgraph.pipeline.readers.options import ReadOptions
 from moodgraph.pipeline.readers.platforms import shape_of
-from moodgraph.pipeline.readers.shapes import Json, JsonShape, Post
+from moodgraph.pipeline.readers.shapes import REPLY_KEYS, Json, JsonShape, Post, dig
 from moodgraph.pipeline.readers.source import Chunk, Layout, Reject, Source
 from moodgraph.pipeline.readers.text_file import TextFile
 from moodgraph.pipeline.readers.values import as_text, strings
@@ -33,7 +33,15 @@ def open_json(file: TextFile, options: ReadOptions) -> Source:
         reader = _PlatformReader(shapes.most_common(1)[0][0], sample, options)
     else:
         reader = _TableReader(sample, options)
-    return Source(reader.layout, lambda: map(reader.chunk, json_values(file)))
+    return Source(reader.layout, lambda: _warning_once(map(reader.chunk, json_values(file))))
+
+
+def _warning_once(chunks: Iterable[Chunk]) -> Iterator[Chunk]:
+    given = set[str]()
+    for chunk in chunks:
+        chunk.warnings = [warning for warning in chunk.warnings if warning not in given]
+        given.update(chunk.warnings)
+        yield chunk
 
 
 class _PlatformReader:
@@ -60,6 +68,7 @@ class _PlatformReader:
         records, *columns = zip(*posts, strict=True)
         chunk.fields = dict(zip(Post._fields[1:], map(strings, columns), strict=True))
         chunk.fields["platform"] = strings(platforms)
+        chunk.warnings += _unread_replies(records, REPLY_KEYS)
         chunk.raw = lambda index: as_text(records[index]) or ""
         if self._named or self._kept:
             rows = list(map(_flatten, records))
@@ -104,7 +113,6 @@ class _TableReader:
         self._columns = find_columns(names, options.named_columns) if names else {}
         self._kept = find_kept(names, options.keep) if names else {}
         self.layout = Layout("JSON", self._columns)
-        self._has_warned = False
 
     def chunk(self, values: Values) -> Chunk:
         chunk = Chunk()
@@ -133,10 +141,21 @@ class _TableReader:
             chunk.raw = lambda index: as_text(records[index]) or ""
         if len(posts) < len(found):
             chunk.skipped["not_a_post"] += len(found) - len(posts)
-            if not self._has_warned:
-                chunk.warnings.append(f"records with no key {text!r} are skipped as not posts")
-            self._has_warned = True
+            chunk.warnings.append(f"records with no key {text!r} are skipped as not posts")
+        # With no platform to say so, these may be notes on a post rather than posts.
+        keys = [name for name in names if name.rpartition(".")[2] in REPLY_KEYS]
+        chunk.warnings += _unread_replies([row for *_, row in found], keys)
         return chunk
+
+
+def _unread_replies(records: Sequence[Json], keys: Iterable[str]) -> Iterator[str]:
+    """A warning for each key that lists replies which are not themselves among the records."""
+    for key in keys:
+        replies = [reply for record in records if type(record.get(key)) is list for reply in record[key]]
+        read = set(map(id, records)) if replies else ()
+        replies = [dig(reply, "data") or reply for reply in replies if dig(reply, "kind") != "more"]
+        if any(type(reply) in (str, dict) and id(reply) not in read for reply in replies):
+            yield f"replies listed under {key!r} are not read; to include them, save each as its own record"
 
 
 def _records_in(values: Values) -> Values:

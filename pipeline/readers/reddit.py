@@ -1,11 +1,14 @@
 """Reddit comments and submissions: dumps, API listings, and tables made from them."""
 
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from typing import Any
 
 import pyarrow.compute as pc
 
-from moodgraph.pipeline.readers.shapes import Fields, Json, JsonShape, Post, TableShape, dig
+from moodgraph.errors import MoodgraphError
+from moodgraph.pipeline.readers.columns import find_columns
+from moodgraph.pipeline.readers.shapes import REPLY_KEYS, Fields, Json, JsonShape, Post, TableShape, dig
 
 _COMMENT, _SUBMISSION = "t1_", "t3_"
 _COLUMNS = {"id": "id", "time": "created_utc", "author": "author"}
@@ -20,16 +23,39 @@ def _recognises(record: Json) -> bool:
 
 def _posts(record: Json) -> Iterator[Post | None]:
     if "created_utc" in record:
-        yield _post(record)
+        yield from _thread(_post(record))
     elif record["kind"] == "Listing":
         for child in record["data"]["children"]:
             yield from _posts(child)
     elif record["kind"] in ("t1", "t3"):
-        yield _post(record["data"])
-        if dig(record, "data", "replies"):
-            yield from _posts(record["data"]["replies"])
+        yield from _thread(_post(record["data"]))
     else:
         yield None
+
+
+def _thread(post: Post) -> Iterator[Post | None]:
+    """A post, then the comments nested in it: the API's listing, or a scraper's list."""
+    yield post
+    for key in REPLY_KEYS:
+        replies: Any = post.record.get(key)
+        if dig(replies, "kind") == "Listing":
+            yield from _posts(replies)
+        for reply in replies if type(replies) is list else ():
+            if type(dig(reply, "data")) is dict and "kind" in reply:
+                yield from _posts(reply)
+            elif type(reply) is dict and (columns := _columns_of(tuple(reply))):
+                cell = {role: reply[name] for role, name in columns.items()}.get
+                full_name, parent = _full_name(_COMMENT, cell("id")), cell("reply_to") or post.id
+                yield from _thread(Post(reply, full_name, cell("text"), cell("time"), cell("author"), parent))
+
+
+@lru_cache(256)
+def _columns_of(names: tuple[str, ...]) -> dict[str, str]:
+    """Scrapers choose their own names for a comment's keys."""
+    try:
+        return find_columns(names, {"text": "body"} if "body" in names else {})
+    except MoodgraphError:
+        return {}
 
 
 def _post(item: Json) -> Post:

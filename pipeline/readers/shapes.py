@@ -8,6 +8,7 @@ import pyarrow as pa
 
 Json = dict[str, Any]
 Fields = dict[str, pa.Array]
+REPLY_KEYS = ("comments", "replies")  # Where scrapers nest a post's thread.
 
 
 class Post(NamedTuple):

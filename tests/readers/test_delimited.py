@@ -163,3 +163,9 @@ def test_a_single_column_with_an_unusual_header_gets_a_warning(read_content):
     assert "'Opinion'" in warning and "--text-column" in warning
     assert read_content(content, text_column="opinion")["text"] == ["up, a lot", "two\nlines"]
     assert not read_content("to the moon\nup\n").warnings
+
+
+@pytest.mark.parametrize("short", ["ann,I would buy\n", "up we go,ACME\n"], ids=["cut", "no user"])
+def test_a_short_row_is_not_padded_into_a_wrong_post(read_content, short):
+    reading = read_content("id,created_at,user,text,ticker\n" + row(1, short[:-1]) + row(2, "bob,fine,F"))
+    assert (reading["text"], reading.damage) == (["fine"], [(2, "malformed")])

@@ -180,3 +180,53 @@ def test_a_cut_off_stocktwits_page_gives_its_whole_messages(formats, read_file, 
 def test_a_text_that_is_a_list_is_rejected(read_content):
     reading = read_content(lines({"text": "a"}, {"id": 2, "text": [{"text": "$A"}, " up"]}))
     assert (reading["text"], reading.damage, reading.skipped) == (["a"], [(2, "malformed")], {})
+
+
+SUBMISSION = {"id": "a", "title": "$ACME", "selftext": "up", "created_utc": 1710792060, "author": "zoë"}
+REPLY = {"id": "c", "body": "yes", "created_utc": 1710792180, "author": "zoë"}
+COMMENT = {"id": "b", "body": "no", "created_utc": 1710792120, "author": "ann"}
+
+
+@pytest.mark.parametrize(
+    "comments",
+    [
+        [COMMENT | {"replies": [REPLY | {"replies": []}]}],
+        [COMMENT | {"parent_id": "t3_a", "replies": ""}, REPLY | {"parent_id": "t1_b"}],
+        [{"kind": "t1", "data": COMMENT | {"parent_id": "t3_a", "replies": [REPLY]}}],
+        [{"comment_id": "b", "text": "no", "created": 1710792120, "user": "ann", "comments": [REPLY]}],
+    ],
+)
+def test_comments_nested_in_a_reddit_post_are_posts(read_content, comments):
+    reading = read_content(lines(SUBMISSION | {"comments": comments}))
+    assert (reading["id"], reading["reply_to"]) == (["t3_a", "t1_b", "t1_c"], [None, "t3_a", "t1_b"])
+    assert (reading["text"], reading["author"]) == (["$ACME\n\nup", "no", "yes"], ["zoë", "ann", "zoë"])
+    assert reading.times == [f"2024-03-18T20:0{minute}:00Z" for minute in (1, 2, 3)]
+    assert not reading.rejects and not reading.warnings
+
+
+@pytest.mark.parametrize(
+    "record",
+    [
+        SUBMISSION | {"comments": ["b", "c"]},
+        SUBMISSION | {"comments": [{"said": "no"}]},
+        {"id": 1, "title": "$ACME", "body": "up", "comments": [{"id": 1, "body": "no"}]},
+        {"post": SUBMISSION, "comments": [COMMENT]},
+    ],
+)
+def test_replies_that_are_not_read_get_one_warning(read_content, record):
+    reading = read_content(lines(record | {"padding": "x" * 10_000}) * 300)
+    [warning] = reading.warnings
+    assert "'comments'" in warning and reading["text"] == ["$ACME\n\nup"] * 300
+
+
+@pytest.mark.parametrize("record", [SUBMISSION, RECORDS[0]])
+@pytest.mark.parametrize("comments", [3, [], None])
+def test_a_count_of_comments_gets_no_warning(read_content, record, comments):
+    reading = read_content(lines(record | {"comments": comments}))
+    assert (len(reading.posts), reading.warnings) == (1, [])
+
+
+def test_a_cut_off_x_page_gives_no_posts_without_their_authors(formats, read_content):
+    page = (formats / "x_v2_pages.jsonl").read_bytes().splitlines()[0]
+    reading = read_content(page[: page.index(b'"includes"')])
+    assert (reading.posts, reading.damage) == ([], [(1, "truncated")])
