@@ -45,7 +45,9 @@ _INTERRUPTED = 128 + signal.SIGINT
 @click.option("--encoding", metavar="NAME", help="For files with no byte-order mark. Default: UTF-8.")
 @click.option("--timezone", metavar="ZONE", help="For times with no zone, as America/New_York. Default: UTC.")
 @click.option(
-    "--date-order", type=click.Choice(["day-first", "month-first"]), help="For dates such as 03/04/2024."
+    "--date-order",
+    type=click.Choice(["day-first", "month-first", "year-first"]),
+    help="For dates such as 03/04/2024 or 24-03-18.",
 )
 @extractor_options
 def enrich(

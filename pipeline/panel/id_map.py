@@ -112,7 +112,7 @@ def _dates(column: pa.Array) -> list[date | None]:
             return find_date_order([cells])
         except MoodgraphError:
             raise MoodgraphError(
-                "its dates could be day first or month first; write them as 2022-06-09"
+                "its dates could be read in more than one order; write them as 2022-06-09"
             ) from None
 
     if cells.null_count == len(cells):

@@ -231,7 +231,9 @@ def find_date_order(columns: Iterable[pa.Array]) -> DateOrder:
     if may_be_year_first and doubtful:
         if len(lasts) > _MOST_YEARS >= len(firsts):
             return "year-first"
-        if not len(firsts) > _MOST_YEARS >= len(lasts):
+        # Spreadsheets write 18/03/24 and 18.03.24, and nearly nothing puts a short year first in those.
+        is_usual = len(firsts) >= len(lasts) and not re.match(r"\D*\d+-", doubtful.as_py())
+        if not (is_usual or len(firsts) > _MOST_YEARS >= len(lasts)):
             raise MoodgraphError(
                 f"every date, such as {doubtful.as_py()!r}, could have its year first or last; "
                 "choose with --date-order day-first, month-first or year-first"

@@ -92,7 +92,7 @@ def test_a_spell_with_no_end_lasts_until_the_symbol_is_reused(saved):
         ("FB,13407\n", "needs a header"),
         ("symbol,id\n", "no rows"),
         ("symbol,id\nBRK,1\nBRK,2\n", "rows 2 and 3 give BRK both 1 and 2"),
-        ("symbol,id,start\nFB,1,03/04/2012\n", "day first or month first"),
+        ("symbol,id,start\nFB,1,03/04/2012\n", "more than one order"),
         ("symbol,id,start\nFB,1,soon\n", "'soon' is not a date"),
         ("symbol,id,start,end\nFB,1,2022-01-01,2012-01-01\n", "row 2 starts on 2022-01-01"),
         ("symbol,id,listed,gone\nFB,1,2012-05-18,2022-06-08\n", "head them start and end"),

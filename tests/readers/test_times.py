@@ -156,12 +156,22 @@ def test_a_header_that_names_utc_overrules_the_timezone(read_content, header, ho
     assert reading.times == [f"2024-03-18T{hour}:01:00Z"]
 
 
-@pytest.mark.parametrize("cell", ["24-03-18", "24/03/18 09:30", "24.3.18"])
+@pytest.mark.parametrize("cell", ["24-03-18", "24-3-18 09:30"])
 def test_a_short_year_that_could_be_at_either_end_takes_the_option(read_content, cell):
     with pytest.raises(MoodgraphError, match=f"{cell}.*--date-order.*year-first"):
         read_content(table(cell))
     assert read_content(table(cell), date_order="year-first").times[0].startswith("2024-03-18")
     assert read_content(table(cell), date_order="day-first").times[0].startswith("2018-03-24")
+
+
+@pytest.mark.parametrize("mark", "/.")
+def test_a_spreadsheets_short_year_is_last_unless_that_end_varies_more(read_content, mark):
+    usual, doubtful = (
+        cells.replace("/", mark).split() for cells in ("18/03/24 19/03/24", "24/03/18 24/03/19")
+    )
+    assert read_content(table(*usual)).times == ["2024-03-18T00:00:00Z", "2024-03-19T00:00:00Z"]
+    with pytest.raises(MoodgraphError, match="year first or last"):
+        read_content(table(*doubtful))
 
 
 def test_a_day_that_equals_its_month_may_be_a_year(read_content):
