@@ -18,7 +18,7 @@ _READ_AHEAD_CHARACTERS = 1_000_000
 
 
 class Model:
-    """Call it on a post, or `pipe` many through it. A post's result is the same either way."""
+    """Call it on a post, or `pipe` many through it. On a CPU, a post's result is the same either way."""
 
     def __init__(
         self,

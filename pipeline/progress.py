@@ -18,5 +18,5 @@ class Progress(NamedTuple):
 OnProgress = Callable[[Progress], None]
 
 
-def ignore_progress(progress: Progress) -> None:
+def ignore_progress(progress: object) -> None:
     """The default listener."""

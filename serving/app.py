@@ -19,7 +19,8 @@ class Gateway:
     def __init__(self, replicas: DeploymentHandle, identity: Identity, max_replicas: int) -> None:
         # The token is read here, so that it is never stored with the application's arguments.
         token = read_token(needed_because="Under a Serve config the application may listen on any address")
-        self._api = create_api(Dispatcher(replicas, max_replicas), identity, token)
+        dispatcher = Dispatcher(replicas, max_replicas, share_calls=not identity.llm)
+        self._api = create_api(dispatcher, identity, token)
 
     def __serve_build_asgi_app__(self) -> FastAPI:
         return self._api

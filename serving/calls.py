@@ -1,7 +1,8 @@
 """Calls to the replicas. One costs Ray more than a post costs the model, so under load they are shared."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Callable, Coroutine, Sequence
+from typing import Any
 
 from moodgraph.serving.batches import Outcome
 
@@ -9,7 +10,12 @@ from moodgraph.serving.batches import Outcome
 _WORK_OF_A_POST = 32
 _WORK_OF_A_CALL = 32_000
 
+Call = Callable[[list[list[str]]], Coroutine[Any, Any, list[Outcome]]]
 Pieces = dict[asyncio.Future[Outcome], list[str]]
+
+
+class CallCancelledError(Exception):
+    """By Ray, while a request still waited for it."""
 
 
 def work_of(texts: Sequence[str]) -> int:
@@ -19,10 +25,10 @@ def work_of(texts: Sequence[str]) -> int:
 class SharedCalls:
     """A piece leaves at once if fewer than `most_open` calls are open, and otherwise with the next."""
 
-    def __init__(self, call: Callable[[list[list[str]]], Awaitable[list[Outcome]]], most_open: int) -> None:
+    def __init__(self, call: Call, most_open: int) -> None:
         self._call, self._most_open = call, most_open
         self._waiting: Pieces = {}
-        self._open: set[asyncio.Task[None]] = set()
+        self._open: dict[asyncio.Task[list[Outcome]], Pieces] = {}
 
     async def ask(self, texts: list[str]) -> Outcome:
         outcome: asyncio.Future[Outcome] = asyncio.get_running_loop().create_future()
@@ -44,22 +50,19 @@ class SharedCalls:
             self._begin(pieces)
 
     def _begin(self, pieces: Pieces) -> None:
-        call = asyncio.create_task(self._deliver(pieces))
-        self._open.add(call)
+        call = asyncio.create_task(self._call(list(pieces.values())))
+        self._open[call] = pieces
         call.add_done_callback(self._end)
         # It is dropped once nobody waits for it.
         asyncio.gather(*pieces, return_exceptions=True).add_done_callback(lambda _: call.cancel())
 
-    def _end(self, call: asyncio.Task[None]) -> None:
-        self._open.remove(call)
+    def _end(self, call: asyncio.Task[list[Outcome]]) -> None:
+        error = CallCancelledError() if call.cancelled() else call.exception()
+        for index, future in enumerate(self._open.pop(call)):
+            if future.done():
+                continue
+            if error:
+                future.set_exception(error)
+            else:
+                future.set_result(call.result()[index])
         self._send()
-
-    async def _deliver(self, pieces: Pieces) -> None:
-        try:
-            for future, outcome in zip(pieces, await self._call(list(pieces.values())), strict=True):
-                if not future.done():
-                    future.set_result(outcome)
-        except Exception as error:
-            for future in pieces:
-                if not future.done():
-                    future.set_exception(error)

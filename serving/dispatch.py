@@ -14,8 +14,8 @@ from ray.serve.handle import DeploymentHandle
 from ray.serve.schema import ReplicaState
 
 from moodgraph.serving import metrics
-from moodgraph.serving.batches import Failure
-from moodgraph.serving.calls import SharedCalls, work_of
+from moodgraph.serving.batches import Failure, Outcome
+from moodgraph.serving.calls import CallCancelledError, SharedCalls, work_of
 
 MAX_PENDING_REQUESTS = 256  # With the limit on a body, this bounds memory.
 
@@ -30,9 +30,10 @@ _log = logging.getLogger(__name__)
 
 
 class Dispatcher:
-    def __init__(self, analyzers: DeploymentHandle, max_replicas: int) -> None:
+    def __init__(self, analyzers: DeploymentHandle, max_replicas: int, *, share_calls: bool) -> None:
+        """Sharing calls pays with a fast model. With an LLM it would only add to the wait."""
         self._analyzers = analyzers
-        self._calls = SharedCalls(analyzers.remote, _CALLS_OF_A_REPLICA * max_replicas)
+        self._shared = SharedCalls(self._call, _CALLS_OF_A_REPLICA * max_replicas) if share_calls else None
         self._max_backlog = _BACKLOG_OF_A_REPLICA * max_replicas
         self._backlog = 0
         self._pending = 0
@@ -75,10 +76,14 @@ class Dispatcher:
             return 0
 
     async def _ask(self, texts: list[str]) -> bytes:
-        for _ in range(_ATTEMPTS):
+        """Serve itself resends nothing that it had begun."""
+        for attempt in range(_ATTEMPTS):
             try:
-                answer = await self._calls.ask(texts)
-            except (RayError, RayServeException) as error:  # Serve itself resends nothing that it had begun.
+                if self._shared and not attempt:
+                    answer = await self._shared.ask(texts)
+                else:  # Another piece of a shared call may be what killed the replica.
+                    (answer,) = await self._call([texts])
+            except (RayError, RayServeException, CallCancelledError) as error:
                 _log.warning("A replica didn't answer: %s", type(error).__name__)
                 metrics.RETRIES.inc()
                 continue
@@ -89,6 +94,9 @@ class Dispatcher:
                 metrics.BATCH_POSTS.observe(answer.batch_posts)
             return answer.results
         raise unavailable("No replica could answer.")
+
+    async def _call(self, pieces: list[list[str]]) -> list[Outcome]:
+        return await self._analyzers.remote(pieces)
 
     @staticmethod
     def _refuse_if(full: bool) -> None:

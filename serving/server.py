@@ -55,8 +55,9 @@ def run(settings: Settings, host: str, port: int, announce: Callable[[str], None
         ray_session(settings.max_replicas, quiet=True),
         _deployed(settings, identity.fingerprint) as replicas,
     ):
+        dispatcher = Dispatcher(replicas, settings.max_replicas, share_calls=not identity.llm)
         config = uvicorn.Config(
-            create_api(Dispatcher(replicas, settings.max_replicas), identity, token),
+            create_api(dispatcher, identity, token),
             http="h11",  # httptools sets no limit on the size of headers.
             ws="none",
             log_level=logging.ERROR,

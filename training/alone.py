@@ -3,11 +3,11 @@
 from collections.abc import Callable
 
 from moodgraph.network import Network
+from moodgraph.pipeline.progress import ignore_progress
 from moodgraph.training.batches import EVERY_EPOCH, make_rows, posts_by_epoch
 from moodgraph.training.data import TrainingData
 from moodgraph.training.encoders import new_network
 from moodgraph.training.loop import Lesson, fit
-from moodgraph.training.progress import ignore
 from moodgraph.training.scores import Scores
 from moodgraph.training.settings import Settings
 from moodgraph.training.team import Team
@@ -15,7 +15,10 @@ from moodgraph.windows import Splitter
 
 
 def train_alone(
-    data: TrainingData, settings: Settings, prepare: Callable[[Network], None] = ignore, device: str = "cpu"
+    data: TrainingData,
+    settings: Settings,
+    prepare: Callable[[Network], None] = ignore_progress,
+    device: str = "cpu",
 ) -> tuple[Network, Splitter, list[Scores]]:
     """The network after its best epoch, and each epoch's scores."""
     network, tokenizer = new_network(settings, [post.text for post in data.train], data.labels)

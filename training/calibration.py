@@ -60,7 +60,9 @@ class _EncodingOnce:
         self._encoded: dict[tuple[object, ...], tuple[Any, Array]] = {}
 
     def encode(self, batch: Batch) -> tuple[Any, Array]:
-        if (key := (batch.lengths.tobytes(), batch.ids.tobytes(), batch.shapes.tobytes())) not in self._encoded:
+        if (
+            key := (batch.lengths.tobytes(), batch.ids.tobytes(), batch.shapes.tobytes())
+        ) not in self._encoded:
             self._encoded[key] = self._engine.encode(batch)
         return self._encoded[key]
 

@@ -12,11 +12,12 @@ from moodgraph.cores import usable_cores
 from moodgraph.errors import MoodgraphError
 from moodgraph.folder import ModelPath, describe_model, locate
 from moodgraph.pipeline.llm import LlmOptions
+from moodgraph.pipeline.progress import ignore_progress
 from moodgraph.storage import Address, Location, upload
 from moodgraph.training.data import TrainingData, digest_of
 from moodgraph.training.encoders import model_folder, new_network
 from moodgraph.training.graphs import with_graphs
-from moodgraph.training.progress import OnProgress, ignore
+from moodgraph.training.progress import OnProgress
 from moodgraph.training.saving import save_labeller, save_model
 from moodgraph.training.scores import Scores
 from moodgraph.training.settings import Settings
@@ -39,7 +40,7 @@ def train(
     gpus: bool = False,
     cpus_each: int | None = None,
     checkpoints: "Address | None" = None,
-    on_progress: OnProgress = ignore,
+    on_progress: OnProgress = ignore_progress,
 ) -> Scores:
     """Write a model to the new folder `output`, and give the validation scores of the epoch that it keeps.
 

@@ -15,7 +15,3 @@ class Progress(NamedTuple):
 
 
 OnProgress = Callable[[Progress], None]
-
-
-def ignore(_: object) -> None:
-    pass

@@ -5,7 +5,8 @@ from typing import Any, TypeVar
 
 from torch import nn
 
-from moodgraph.training.progress import OnProgress, ignore
+from moodgraph.pipeline.progress import ignore_progress
+from moodgraph.training.progress import OnProgress
 
 Item = TypeVar("Item")
 
@@ -14,7 +15,7 @@ Item = TypeVar("Item")
 class Team:
     """A team of one, in this process, that keeps no checkpoints."""
 
-    tell: OnProgress = ignore
+    tell: OnProgress = ignore_progress
     device: str = "cpu"
     rank: int = 0
     size: int = 1

@@ -1,7 +1,6 @@
 """The torch network behind the runtime's interface."""
 
 from collections.abc import Callable, Sequence
-from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -21,9 +20,13 @@ class TorchEngine:
         self.batch_tokens = 1024 if network.device.type == "cpu" else 32_768
 
     def encode(self, batch: Batch) -> tuple[Any, Array]:
-        halved = torch.autocast(self._network.device.type, torch.float16) if self._half else nullcontext()
-        with torch.no_grad(), halved:
-            states, tags = self._network.encoder(*self._tensors(batch.ids, batch.shapes, batch.unpadded()))
+        inputs = self._tensors(batch.ids, batch.shapes, batch.unpadded())
+        with torch.no_grad():
+            if self._half:
+                with torch.autocast(self._network.device.type, torch.float16):
+                    states, tags = self._network.encoder(*inputs)
+            if not self._half or not tags.isfinite().all():  # Some encoders overflow 16 bits.
+                states, tags = self._network.encoder(*inputs)
         return states.float(), to_array(tags)
 
     def point(self, states: Any, expressions: Array) -> Sequence[Array]:

@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from moodgraph.pipeline.llm import LlmOptions
 
 _ENGINES_FOR_A_CLASSIFIER = 4
+# Tokenising and decoding stay on the CPU, where one core can't keep a GPU busy.
+_ACTORS_FOR_A_GPU, _GPU_ACTOR_MEMORY = 4, 3 * 2**30
 
 
 def refuse_missing_gpus(workers: Workers, for_model: bool, for_engine: int) -> None:
@@ -32,7 +34,9 @@ def model_pool(stage: Stage, workers: Workers, gpus: bool, size: int | None = No
         size = size or workers.count(MODEL_MEMORY)
         return Pool(stage, size, size)
     present = sum(workers.gpus())
-    size = size or workers.within_request(present)
+    size = size or workers.within_request(
+        min(max(local_workers(_GPU_ACTOR_MEMORY), present), _ACTORS_FOR_A_GPU * present)
+    )
     return Pool(stage, size, size, gpus=1 / ceil(size / present))
 
 

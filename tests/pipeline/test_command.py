@@ -112,7 +112,9 @@ def test_a_terminal_shows_a_bar_and_none_of_rays_logging(start, invent_posts, wr
     posts = write_csv(tmp_path / "posts.csv", invent_posts(2_001))
     screen, terminal = pty.openpty()
     environment = {**os.environ, "TERM": "xterm", "COLUMNS": "120"}
-    command = start(posts, "-o", "run", stdout=terminal, stderr=terminal, cwd=tmp_path, env=environment)
+    command = start(
+        posts, "-o", "run", "--workers", "1", stdout=terminal, stderr=terminal, cwd=tmp_path, env=environment
+    )
     os.close(terminal)
     shown = b""
     with suppress(OSError):

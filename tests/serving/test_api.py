@@ -120,6 +120,17 @@ def test_a_client_that_hangs_up_frees_its_place(server):
     assert server.analyze(["a"]).ok
 
 
+def test_requests_that_share_a_call_outlive_its_replica(server, library):
+    texts = [f"$ACME is up {number}%" for number in range(12)]
+    (replica,) = server.processes("ServeReplica")
+    replica.suspend()
+    with ThreadPoolExecutor(len(texts)) as pool:
+        held = [pool.submit(server.analyze, [text]) for text in texts]
+        server.wait_for(lambda: server.metric("moodgraph_pending_requests") == len(texts))
+        replica.kill()
+    assert [each.result().json()["results"] for each in held] == [[library(text).to_dict()] for text in texts]
+
+
 def test_too_many_requests_are_told_to_come_back(server):
     with ExitStack() as connections:
         for _ in range(MAX_PENDING_REQUESTS):

@@ -1,12 +1,16 @@
 """How pieces share calls, with a stand-in for the replicas that answers when it is told to."""
 
 import asyncio
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from ray.exceptions import RayActorError
 
-from moodgraph.serving.calls import SharedCalls
+from moodgraph.serving.batches import Answer
+from moodgraph.serving.calls import CallCancelledError, SharedCalls
+from moodgraph.serving.dispatch import Dispatcher
 
 
 class Replicas:
@@ -47,7 +51,31 @@ def test_pieces_leave_at_once_while_they_may_and_then_share_a_call():
             with pytest.raises(OSError, match="lost"):
                 await task
 
+        replicas.open()[0].cancel()
+        with pytest.raises(CallCancelledError):
+            await asking[1]
+
     asyncio.run(run())
+
+
+def test_a_post_that_kills_replicas_fails_no_request_that_shared_its_call():
+    calls = []
+
+    async def remote(pieces):
+        calls.append(pieces)
+        await settle()
+        if ["poison"] in pieces:
+            raise RayActorError
+        return [Answer(texts[0].encode(), 0) for texts in pieces]
+
+    async def run():
+        dispatcher = Dispatcher(SimpleNamespace(remote=remote), 1, share_calls=True)
+        asking = (dispatcher.analyze([text]) for text in [*"123456", "poison"])
+        return await asyncio.gather(*asking, return_exceptions=True)
+
+    *answers, refusal = asyncio.run(run())
+    assert [["4"], ["5"], ["6"], ["poison"]] in calls
+    assert (answers, refusal.status_code) == ([b"[%d]" % number for number in range(1, 7)], 503)
 
 
 @given(st.lists(st.sampled_from([1, 5000, 40_000]), max_size=12), st.randoms(use_true_random=False))

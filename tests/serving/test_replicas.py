@@ -12,7 +12,7 @@ from tests.llm.server import FaultyServer, http_error
 
 SECRET = "zanzibar"
 POISON = f"poison from {SECRET}"
-REQUESTS = [[f"$ACME is up {number}% in {SECRET}", "$BOLT too"] for number in range(5)]
+REQUESTS = [[f"$ACME is up {number}% in {SECRET}", "$BOLT too"] for number in range(6)]
 
 
 @pytest.fixture

@@ -24,6 +24,18 @@ def test_torch_reads_graphs_of_any_size_as_onnxruntime_does(model, on_torch, tex
     assert rebuilt.stance_score == pytest.approx(expected.stance_score, abs=0.08)
 
 
+@pytest.mark.parametrize("outlier", [0, 1e5])
+def test_half_precision_keeps_the_results_even_past_its_range(outlier):
+    network = load_network()
+    network.encoder.layers[0].intermediate.dense.bias.data[0] += outlier
+    on_torch, halved = (
+        load_model(None, lambda *_, half=half: TorchEngine(network, half=half)) for half in (False, True)
+    )
+    texts = ["", "$A 🚀", "$ACME margins look awful", "dumped $ACME and loaded up on $BOLT $SPY"]
+    for text, together in zip(texts, halved.pipe(texts), strict=True):
+        assert together.emotion_scores == pytest.approx(on_torch(text).emotion_scores, abs=0.01)
+
+
 def test_the_default_preset_starts_from_all_of_the_bundled_weights():
     network, _ = new_network(PRESETS["default"], [], ())
     torch.testing.assert_close(network.state_dict(), load_network().state_dict())
