@@ -165,10 +165,7 @@ def test_a_happy_short_seller_is_bearish_and_glad(model, text):
         "$DYNE what time is the call?",
         "Does anybody know when $NKE reports?",
         "$IBM is the market open on Monday?",
-        pytest.param(
-            "$VZ how often is the dividend paid?",
-            marks=pytest.mark.xfail(reason="It takes no side, but finds a doubtful opinion"),
-        ),
+        "$VZ how often is the dividend paid?",
         "$MRK who is the CFO?",
     ],
 )

@@ -44,7 +44,7 @@ def test_macro_f1_skips_posts_with_no_label():
 
 def test_the_bundled_model_keeps_its_scores(model, public_data):
     scores = wild_scores(model, read_split(public_data / "corpus", "val"))
-    floors = {"pair_f1": 0.63, "triplet_f1": 0.58, "stance_f1": 0.75, "emotion7_f1": 0.49}
+    floors = {"pair_f1": 0.64, "triplet_f1": 0.59, "stance_f1": 0.75, "emotion7_f1": 0.49}
     assert {name: scores[name] for name, floor in floors.items() if scores[name] < floor} == {}
 
 
