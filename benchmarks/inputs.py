@@ -44,6 +44,7 @@ def main(archive: str, posts: int) -> None:
     times = {
         f"pipe, {name}": seconds_of(deque, model.pipe(kind), 0) for name, kind in kinds_of(texts).items()
     }
+    times["pipe, 32 at a time"] = seconds_of(deque, model.pipe(texts, batch_size=32), 0)
     times["analyze --json -"] = seconds_of(
         lambda: run(COMMAND, "analyze", "--json", "-", given="\n".join(texts).encode(errors="replace"))
     )

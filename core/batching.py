@@ -16,7 +16,7 @@ Given = Sequence[Sequence[Opinion]]  # Opinions that were found elsewhere, for e
 Result = TypeVar("Result")
 
 # A window is padded to the first of these that holds it, so its numbers don't depend on its neighbours.
-# They are few, since a batch of any size costs about as much again as one post.
+# They are few, since each batch has a fixed cost, of about one post's.
 _WIDTHS = (12, 20, 32, 48, 72, 104, LONGEST_WINDOW)
 
 

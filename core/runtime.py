@@ -93,9 +93,10 @@ class OnnxEngine:
     def encode(self, batch: Batch) -> tuple[Any, Array]:
         """The encoder is most of the work, so it reads one length at a time, and no padding."""
         states, tags = (np.zeros((*batch.ids.shape, size), np.float32) for size in (self._width, len(TAGS)))
-        start = 0
+        end = 0
         for length, rows in groupby(batch.lengths.tolist()):
-            part = np.s_[start : (start := start + len(list(rows))), :length]
+            start, end = end, end + len(list(rows))
+            part = np.s_[start:end, :length]
             inputs = {"ids": batch.ids[part], "shapes": batch.shapes[part]}
             states[part], tags[part] = self._stages["encoder"].run(None, inputs)
         return states, tags

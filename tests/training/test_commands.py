@@ -101,7 +101,7 @@ def test_a_teacher_teaches_what_the_corpus_lacks(tmp_path):
     texts = (post.text for post in invent_posts(2000, [], seed=2) if len(post.text) < 70)
     (archive := tmp_path / "archive.txt").write_text("\n".join(texts), "utf-8")
     command = ["train", "--data", tmp_path / "corpus", "--preset", "tiny", "--set", "batch_size=16"]
-    command += ["-o", tmp_path / "model", "--teacher", locate(None)]
+    command += ["--epochs", "7", "-o", tmp_path / "model", "--teacher", locate(None)]
     assert "go together" in run(*command, succeeds=False)
     run(*command, "--unlabelled", archive)
     assert wild_scores(moodgraph.load(tmp_path / "model"), val)["triplet_f1"] > 0.5
