@@ -77,7 +77,7 @@ def engine_for(device: str) -> OpenEngine:
 
 
 class OnnxEngine:
-    batch_tokens = 1024  # Larger batches fall out of the CPU's cache.
+    batch_tokens = 2048  # With padding. Far larger batches fall out of the CPU's cache.
 
     def __init__(self, folder: Path, settings: dict[str, Any]) -> None:
         # Left to itself, onnxruntime maps the file, and crashes if that is later written over.

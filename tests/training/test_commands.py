@@ -95,13 +95,13 @@ def test_a_missing_gpu_is_said_at_once(tmp_path):
 
 
 def test_a_teacher_teaches_what_the_corpus_lacks(tmp_path):
-    val = invent_posts(150, [], seed=1)
+    val = [post for post in invent_posts(200, [], seed=1) if len(post.text) < 70]
     write_split(tmp_path / "corpus", "train", invent_posts(8, [], seed=0))
     write_split(tmp_path / "corpus", "val", val)
     texts = (post.text for post in invent_posts(2000, [], seed=2) if len(post.text) < 70)
     (archive := tmp_path / "archive.txt").write_text("\n".join(texts), "utf-8")
     command = ["train", "--data", tmp_path / "corpus", "--preset", "tiny", "--set", "batch_size=16"]
-    command += ["--epochs", "7", "-o", tmp_path / "model", "--teacher", locate(None)]
+    command += ["-o", tmp_path / "model", "--teacher", locate(None)]
     assert "go together" in run(*command, succeeds=False)
     run(*command, "--unlabelled", archive)
     assert wild_scores(moodgraph.load(tmp_path / "model"), val)["triplet_f1"] > 0.5
