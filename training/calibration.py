@@ -60,9 +60,8 @@ class _EncodingOnce:
         self._encoded: dict[tuple[object, ...], tuple[Any, Array]] = {}
 
     def encode(self, batch: Batch) -> tuple[Any, Array]:
-        if (
-            key := (batch.lengths.tobytes(), batch.ids.tobytes(), batch.shapes.tobytes())
-        ) not in self._encoded:
+        key = batch.lengths.tobytes(), batch.ids.tobytes(), batch.shapes.tobytes()
+        if key not in self._encoded:
             self._encoded[key] = self._engine.encode(batch)
         return self._encoded[key]
 

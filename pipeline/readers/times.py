@@ -33,7 +33,8 @@ _YEAR_FIRST = re.compile(r"(\d{4})[./-](\d\d?)[./-](\d\d?)(?:$|[ ,T])", re.ASCII
 _CLOCK = re.compile(r" ?(\d\d?)[:.](\d\d)(?:[:.](\d\d))?(?:\s?([AP])M)?", re.ASCII | re.IGNORECASE)
 _NUMBER = re.compile(r"(\d+)(?:[.,]\d+)?", re.ASCII)
 _X_TIME = r"^\w{3} \w{3} \d\d \d\d:\d\d:\d\d \+0000 \d{4}$"
-_ZONE_HOURS = {"UTC": 0, "GMT": 0, "Z": 0, "z": 0, "EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7}
+_ZONE_HOURS: dict[str, float] = {"UTC": 0, "GMT": 0, "Z": 0, "z": 0}
+_ZONE_HOURS |= {"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7}
 _ZONE_HOURS |= {"MDT": -6, "PST": -8, "PDT": -7, "BST": 1, "CET": 1, "CEST": 2, "JST": 9, "HKT": 8, "SGT": 8}
 _ZONE_NAMES = {"ET": "America/New_York", "CT": "America/Chicago", "PT": "America/Los_Angeles"}
 _ZONE_NAMES |= {"Eastern Time": "America/New_York", "Central Time": "America/Chicago"}
@@ -42,7 +43,7 @@ _ZONE_NAMES |= {"Pacific Time": "America/Los_Angeles"}
 _REGION_HOURS = {"Eastern": -5, "Central": -6, "Mountain": -7, "Pacific": -8, "GMT": 0, "W. Europe": 1}
 _REGION_HOURS |= {"Romance": 1, "Central Europe": 1, "Central European": 1, "GTB": 2, "FLE": 2, "China": 8}
 _REGION_HOURS |= {"Tokyo": 9, "Korea": 9, "AUS Eastern": 10}
-_LONG_ZONE_HOURS = {
+_ZONE_HOURS |= {
     f"{region} {season} Time": hours + (season != "Standard")
     for region, hours in _REGION_HOURS.items()
     for season in ("Standard", "Daylight", "Summer")
@@ -195,8 +196,6 @@ def _zone_of(name: str | None, offset: int | None) -> tzinfo | None:
         return timezone(timedelta(seconds=offset))
     if name in _ZONE_HOURS:
         return timezone(timedelta(hours=_ZONE_HOURS[name]))
-    if name in _LONG_ZONE_HOURS:
-        return timezone(timedelta(hours=_LONG_ZONE_HOURS[name]))
     if name in _ZONE_NAMES:
         return ZoneInfo(_ZONE_NAMES[name])
     if name:
